@@ -1,0 +1,1 @@
+"""One Great Expectations suite a stage, and the gate that runs them."""

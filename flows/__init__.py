@@ -1,0 +1,1 @@
+"""Prefect flows: which stage runs when, and where."""

@@ -1,0 +1,1 @@
+"""Turn damaged token tables into clean, audited Parquet corpora."""

@@ -1,0 +1,1 @@
+"""The five stages: validate, clean, sentences, features, export."""

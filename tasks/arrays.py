@@ -1,0 +1,77 @@
+"""Moves between Arrow columns and NumPy codes, and the array idioms that every stage uses."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+
+
+def whole(column: pa.ChunkedArray | pa.Array) -> pa.Array:
+    """The column as one array."""
+    if isinstance(column, pa.Array):
+        return column
+    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+
+
+def numbers(column: pa.ChunkedArray | pa.Array) -> NDArray[Any]:
+    values: NDArray[Any] = whole(column).to_numpy(zero_copy_only=False)
+    return values
+
+
+def encoded(column: pa.ChunkedArray | pa.Array) -> tuple[Ints, pa.Array]:
+    """A text column as (codes, distinct strings); null is -1."""
+    array = whole(column)
+    if not pa.types.is_dictionary(array.type):
+        array = array.dictionary_encode()
+    return numbers(array.indices.fill_null(-1) if array.null_count else array.indices), array.dictionary
+
+
+def codes_in(column: pa.ChunkedArray | pa.Array, values: pa.ChunkedArray | pa.Array) -> Ints:
+    """Each row's place in `values`, or -1. With the documents' ids as `values`, each row's document."""
+    codes, strings = encoded(column)
+    places = pc.index_in(strings.cast(pa.string()), value_set=whole(values).cast(pa.string())).fill_null(-1)
+    return np.append(numbers(places), np.int32(-1)).take(codes)
+
+
+def dictionary(codes: Ints, strings: pa.Array) -> pa.DictionaryArray:
+    """The text column for `codes` (-1 is null), holding only the strings in use, in order of first use.
+
+    Parquet stores a dictionary as it is given, so any other would leak dropped text and make the bytes depend on
+    how the codes came about.
+    """
+    first = np.full(len(strings) + 1, len(codes), np.int32)
+    first[codes[::-1]] = np.arange(len(codes) - 1, -1, -1, dtype=np.int32)
+    used = np.flatnonzero(first[:-1] < len(codes))
+    used = used[np.argsort(first[used])]
+    renumbered = np.zeros(len(strings) + 1, np.int32)
+    renumbered[used] = np.arange(len(used), dtype=np.int32)
+    indices = pa.array(renumbered.take(codes), mask=codes < 0 if first[-1] < len(codes) else None)
+    return pa.DictionaryArray.from_arrays(indices, strings.take(used), safe=False)
+
+
+def run_starts(values: NDArray[Any]) -> Bools:
+    """True where a value differs from the one before it."""
+    starts = np.ones(len(values), np.bool_)
+    np.not_equal(values[1:], values[:-1], out=starts[1:])
+    return starts
+
+
+def ranges(starts: Ints, lengths: Ints) -> Ints:
+    """Each range(start, start + length), laid end to end."""
+    ends = np.cumsum(lengths)
+    places: Ints = np.repeat(starts - ends + lengths, lengths) + np.arange(ends[-1] if len(ends) else 0)
+    return places
+
+
+def offsets(lengths: Ints) -> Ints:
+    """Where each piece starts when they are laid end to end, and where the last ends."""
+    bounds = np.zeros(len(lengths) + 1, np.int32)
+    np.cumsum(lengths, out=bounds[1:])
+    return bounds

@@ -1,0 +1,1 @@
+"""Scripts that rebuild the shipped lexicon and models; see README.md here."""
