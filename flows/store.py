@@ -1,0 +1,118 @@
+"""A corpus's folder under artifacts/: where things are, and the lock that keeps runs apart."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from lemmend.errors import UsageError
+
+MANIFEST = "manifest.json"
+REPORT = "report.html"
+# Marks a folder as ours: we write in no other, and never read it as input.
+MARKER = ".lemmend"
+DEFAULT_ARTIFACTS = Path("artifacts")
+
+
+class Store:
+    def __init__(self, path: Path) -> None:
+        self.path = path.absolute()
+        self.name = self.path.name
+        self.exports = self.path / "exports"
+        self.releases = self.path / "releases"
+        self.stages = self.path / "stages"
+        self.halted = self.path / "halted"
+        self.scratch = self.path / "scratch"
+        self.unfinished = self.path / ".unfinished"
+        self.last_job = self.path / "last-run.json"
+
+    @classmethod
+    def named(cls, artifacts: Path, name: str) -> Store:
+        if not name.strip(". ") or not name.isprintable() or re.search(r"[/\\]", name) or len(name.encode()) > 200:
+            raise UsageError(f"{name!r} cannot be the name of a folder; choose another with --name")
+        return cls(artifacts / name)
+
+    @classmethod
+    def every(cls, artifacts: Path) -> list[Store]:
+        return [cls(marker.parent) for marker in sorted(artifacts.glob(f"*/{MARKER}"))]
+
+    @classmethod
+    def find(cls, artifacts: Path, name: str | None) -> Store:
+        """The corpus of that name or, with no name, the only one."""
+        stores = cls.every(artifacts)
+        matches = [store for store in stores if name in (None, store.name)]
+        if len(matches) == 1:
+            return matches[0]
+        if not stores:
+            raise UsageError(f"There is no corpus under {artifacts}; start with `lemmend run`")
+        raise UsageError(f"Say which corpus with --name: {artifacts} holds {', '.join(s.name for s in stores)}")
+
+    def export_folders(self) -> list[Path]:
+        """Oldest first; also those of which only a user's own files are left."""
+        folders = [path for path in self.exports.glob("*") if path.name.isdecimal() and not path.is_symlink()]
+        return sorted(folders, key=lambda path: int(path.name))
+
+    def current(self) -> Path | None:
+        """The last good export. An export gets its number only when whole, so this is the highest."""
+        return next((path for path in reversed(self.export_folders()) if (path / MANIFEST).is_file()), None)
+
+    def publish(self, finished: Path) -> Path:
+        """Make a finished folder the current export, in one rename."""
+        self.exports.mkdir(exist_ok=True)
+        number = max((int(path.name) for path in self.export_folders()), default=0) + 1
+        export = finished.rename(self.exports / f"{number:06}")
+        self.point_at(export)
+        return export
+
+    def point_at(self, export: Path) -> None:
+        link, fresh = self.path / "current", self.unfinished / "current"
+        # The link is a convenience, and some file systems have none.
+        with suppress(OSError):
+            if link.is_symlink() or not link.exists():
+                self.unfinished.mkdir(exist_ok=True)
+                fresh.symlink_to(export.relative_to(self.path), target_is_directory=True)
+                fresh.replace(link)
+
+    @contextmanager
+    def lock(self, on_wait: Callable[[], object] = lambda: None) -> Iterator[None]:
+        """Wait until no other process works on this corpus. The system frees the lock if its holder dies."""
+        from filelock import FileLock, Timeout
+
+        self.path.mkdir(parents=True, exist_ok=True)
+        if any(self.path.iterdir()) and not (self.path / MARKER).exists():
+            raise UsageError(f"{self.path} holds files that are not lemmend's; choose another --artifacts or --name")
+        (self.path / MARKER).touch()
+        lock = FileLock(self.path / ".lock")
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            on_wait()
+            lock.acquire()
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def write_json(self, target: Path, value: Any) -> None:
+        """Replace a small file in one step."""
+        self.unfinished.mkdir(exist_ok=True)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        draft = self.unfinished / target.name
+        draft.write_text(json.dumps(value, indent=2) + "\n", encoding="utf-8")
+        draft.replace(target)
+
+
+def corpus_name(inputs: Sequence[Path]) -> str:
+    """The name of the input, or of the folder that holds all inputs; a carrel's own name for its pos/ or etc/."""
+    path = Path(os.path.commonpath([os.path.normpath(path.absolute()) for path in inputs]))
+    if path.parent.name == "etc" and path.suffix == ".db":
+        path = path.parent
+    if path.name.lower() in ("pos", "etc"):
+        path = path.parent
+    name = path.name if path.is_dir() else re.sub(r"(\.[A-Za-z]+)?(\.gz)?$", "", path.name, count=1)
+    return "".join(char if char.isprintable() and char != "\\" else "_" for char in name).strip(". ")[:50] or "corpus"

@@ -1,0 +1,5 @@
+import sys
+
+from lemmend.cli import main
+
+sys.exit(main())

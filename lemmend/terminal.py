@@ -1,0 +1,8 @@
+"""Users' text on a terminal."""
+
+
+def printable(text: str) -> str:
+    """The text with control characters spelt out, so that it cannot move the cursor or recolour the screen."""
+    if text.isprintable():
+        return text
+    return "".join(char if char.isprintable() else char.encode("unicode_escape").decode() for char in text)
