@@ -1,0 +1,69 @@
+"""The words that say what a document is about: its content lemmas and its noun phrases."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from lemmend.tasks.arrays import Bools, Ints, dictionary, encoded, numbers, ranges
+from lemmend.tasks.features.groups import runs
+from lemmend.tasks.features.options import FeatureOptions
+from lemmend.tasks.features.strings import joined, lowered
+from lemmend.tasks.features.text import Text, tag_set
+from lemmend.tasks.features.totals import totals
+from lemmend.tasks.features.words import is_stop
+
+LONGEST_TERM = 6
+
+
+def count_subjects(text: Text, prose: Bools, options: FeatureOptions) -> dict[str, pa.Table]:
+    codes, lemmas, _ = lowered(text.lemmas)
+    places = np.flatnonzero(prose & tag_set("NOUN", "PROPN", "VERB", "ADJ").take(text.tag))
+    lemma = codes.take(text.lemma.take(places))
+    stop = is_stop(lemmas, options).take(lemma) | is_stop(text.forms.lower, options).take(text.form.take(places))
+    places, lemma = places[~stop], lemma[~stop]
+
+    keys = np.sort(text.document.take(places) << 32 | lemma)
+    rows = runs(keys)
+    first = keys[rows.starts]
+    content = text.partial(first >> 32, lemma=dictionary(first & 0xFFFFFFFF, lemmas), count=rows.sizes.astype(np.int32))
+    return {"content": content, "phrases": _count_phrases(text, places, lemma, lemmas)}
+
+
+def _count_phrases(text: Text, places: Ints, lemma: Ints, lemmas: pa.Array) -> pa.Table:
+    """Unbroken runs of adjectives and nouns among the content words at `places`, each cut after its last noun."""
+    nominal = ~tag_set("VERB").take(text.tag.take(places)) & text.english.take(text.document.take(places))
+    places, lemma = places[nominal], lemma[nominal]
+    opens = (np.diff(places, prepend=-2) != 1) | text.opens_sentence.take(places)
+    starts = np.flatnonzero(opens)
+    nouns = np.where(tag_set("ADJ").take(text.tag.take(places)), -1, np.arange(len(places)))
+    heads = np.maximum.reduceat(nouns, starts)
+    lengths = heads - starts + 1
+    kept = (lengths >= 2) & (lengths <= LONGEST_TERM)
+    starts, heads, lengths = starts[kept], heads[kept], lengths[kept]
+
+    words = text.form.take(places.take(ranges(starts, lengths)))
+    words[np.cumsum(lengths) - 1] = len(text.forms.lower) + lemma[heads]
+    phrase, phrases = encoded(joined(pa.concat_arrays([text.forms.lower, lemmas]).take(words), lengths))
+    owner = text.document.take(places.take(starts))
+    _, firsts, counts = np.unique(owner << 32 | phrase, return_index=True, return_counts=True)
+    order = np.argsort(firsts)
+    firsts = firsts[order]
+    return text.partial(owner[firsts], term=dictionary(phrase[firsts], phrases), count=counts[order].astype(np.int32))
+
+
+def shard_totals(part: pa.Table, key: str) -> pa.Table:
+    """A shard's count and document_count for each distinct string in the column `key`."""
+    codes, strings = encoded(part[key])
+    documents = np.bincount(codes, minlength=len(strings))
+    counts = np.bincount(codes, numbers(part["count"]), len(strings)).astype(np.int64)
+    table = pa.table({key: strings.cast(pa.string()), "count": counts, "document_count": documents})
+    return table if documents.all() else table.filter(documents > 0)
+
+
+def terms(parts: Callable[[], Iterable[pa.Table]], options: FeatureOptions) -> Iterator[pa.Table]:
+    for piece in totals(lambda: (shard_totals(part, "term") for part in parts()), ["term"]):
+        yield piece.filter(pc.greater_equal(piece["count"], options.min_term_count)).sort_by("term")

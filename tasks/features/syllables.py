@@ -1,0 +1,56 @@
+"""Syllables of English words: from the CMU Pronouncing Dictionary, and by a spelling rule for the rest."""
+
+from __future__ import annotations
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from lemmend.tasks.arrays import Ints, numbers, whole
+from lemmend.tasks.features.groups import Groups
+from lemmend.tasks.features.strings import Hashes, hashed, look_up, utf8
+
+DICTIONARY = Path(__file__).parent / "data" / "syllables.parquet"
+
+_VOWEL = np.isin(np.arange(256), list(b"aeiouy"))
+# Two vowels spoken apart (media, video, actual, being), or a syllable with no vowel letter (prism).
+_HIDDEN = r"[^cgst]i[aou]|[cst]iat|[^gq]u[ao]|[^cg]eo|[aeiouy]ing|[^aeiou]ie(r|st)$|[^aeiou]ea$|(s|th)ms?$|^mc"
+# An e that is not spoken: code, codes, coded, lately; but not table, boxes, wanted.
+_SILENT = (
+    r"[aeiouy]([^aeiouy]*[^aeiouyl]|[lr]?l)e(ly|ments?|ful|less|ness)?$|[aeiouy].*[gq]ues?$"
+    r"|[aeiouy]([^aeiouy]*([^aeiouycghlsxz]|th)|[lr]?l)es$|[aeiouy]([^aeiouy]*[^aeiouydlt]|[lr]?l)ed$"
+)
+
+
+@cache
+def _dictionary() -> tuple[Hashes, Ints]:
+    table = pq.ParquetFile(DICTIONARY).read()
+    keys = hashed(whole(table["word"]))
+    order = np.argsort(keys)
+    return keys[order], numbers(table["syllables"])[order]
+
+
+def by_rule(words: pa.Array) -> Ints:
+    """Runs of vowels, plus one if the spelling hides a syllable, less one for a silent e; at least 1."""
+    data, bounds = utf8(words)
+    letters = Groups(np.diff(bounds))
+    vowel = _VOWEL.take(data[bounds[0] : bounds[-1]])
+    after_vowel = np.roll(vowel, 1)
+    after_vowel[letters.starts[letters.sizes > 0]] = False
+    hidden, silent = (numbers(pc.match_substring_regex(words, pattern)) for pattern in (_HIDDEN, _SILENT))
+    counts: Ints = np.maximum(letters.sum(vowel & ~after_vowel) + hidden - silent, 1)
+    return counts
+
+
+def syllables(words: pa.Array) -> Ints:
+    """Syllables of each lower-case word. The parts of a hyphenated word are counted one by one."""
+    split = pc.split_pattern(words, "-")
+    parts = split.flatten()
+    counts = look_up(*_dictionary(), hashed(parts)).astype(np.int64)
+    missing = (counts == 0) & (numbers(pc.binary_length(parts)) > 0)
+    counts[missing] = by_rule(parts.filter(missing))
+    return Groups(numbers(pc.list_value_length(split))).sum(counts)

@@ -1,0 +1,68 @@
+"""What kind of thing each distinct string is: a word, a symbol, a stop word."""
+
+from __future__ import annotations
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from lemmend.tasks.arrays import Bools, Ints, numbers
+from lemmend.tasks.features.options import FeatureOptions
+from lemmend.tasks.features.strings import lowered, matches
+from lemmend.tasks.features.syllables import syllables
+from lemmend.tasks.text.lexicon import known
+
+_CLITIC_OR_LINK = r"^(n't|'(s|re|ve|ll|d|m)|\[email\])$|://|^www\.|^(doi:)?10\.\d{4,9}/|.@.+\."
+_LETTERS_AND_NO_GLYPHS = r"^[^\p{Co}\x{FFFD}]*\pL[\pL\pM][^\p{Co}\x{FFFD}]*$"
+_INITIALS = r"^(\pL\.-?)+$|^\pL\.\pL$"
+
+
+@cache
+def _built_in_stop_words() -> frozenset[str]:
+    lines = (Path(__file__).parent / "data" / "stop_words.txt").read_text(encoding="utf-8").splitlines()
+    return frozenset(word for line in lines if not line.startswith("#") for word in line.split())
+
+
+def stop_list(options: FeatureOptions) -> frozenset[str]:
+    """The built-in stop words and the user's, in lower case."""
+    return _built_in_stop_words() | {word.lower().replace("’", "'") for word in options.stop_words}
+
+
+def is_stop(lower: pa.Array, options: FeatureOptions) -> Bools:
+    """Which lower-case strings say nothing of a text's subject: the stop list, initials, numbers, links and marks."""
+    listed = pa.array([word + ending for word in stop_list(options) for ending in ("", ".")])
+    stop: Bools = numbers(pc.is_in(lower, value_set=listed))
+    mixed = ~numbers(pc.utf8_is_alpha(lower))
+    stop |= mixed & ~matches(lower, r"\pL", mixed)
+    stop |= matches(lower, f"{_CLITIC_OR_LINK}|{_INITIALS}", mixed)
+    return stop | _is_lone_letter(lower)
+
+
+def _is_lone_letter(lower: pa.Array) -> Bools:
+    # One character can be a whole word in scripts that have no case.
+    return matches(lower, r"\p{Ll}", numbers(pc.utf8_length(lower)) == 1)
+
+
+class Forms:
+    """Facts about a shard's distinct tokens, in lower case. `codes` leads here from the tokens' own dictionary."""
+
+    def __init__(self, strings: pa.Array) -> None:
+        self.codes, self.lower, self.hashes = lowered(strings)
+        lower = self.lower
+        alphabetic = numbers(pc.utf8_is_alpha(lower))
+        mixed = ~numbers(pc.utf8_is_alnum(lower))
+        self.length: Ints = numbers(pc.utf8_length(lower)).copy()
+        self.length[mixed] = numbers(pc.utf8_length(pc.replace_substring_regex(lower.filter(mixed), r"[^\pL\pN]+", "")))
+        self.word: Bools = (self.length > 0) & ~matches(lower, _CLITIC_OR_LINK, mixed)
+        self.syllables = syllables(lower)
+        # Neither a word nor the punctuation of running text.
+        self.symbol = (self.length == 0) & ~matches(lower, r"^[.,;:!?¡¿…'\"`\p{Pi}\p{Pf}\p{Pd}()\[\]/。、，]+$", mixed)
+        # A word as running text has them: no number, variable or string of unknown glyphs.
+        self.plain = self.word & (alphabetic | matches(lower, _LETTERS_AND_NO_GLYPHS, ~alphabetic))
+        self.plain &= ~_is_lone_letter(lower) | numbers(pc.is_in(lower, value_set=pa.array(["a", "i"])))
+        self.spelt: Bools = alphabetic & (self.length > 1)
+        self.unknown = np.zeros(len(lower), np.bool_)
+        self.unknown[self.spelt] = ~known(lower.filter(self.spelt).to_pylist())
