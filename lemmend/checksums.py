@@ -1,0 +1,32 @@
+"""SHA256SUMS, in the form that `sha256sum -c` reads."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+CHECKSUMS = "SHA256SUMS"
+
+
+def hash_files(folder: Path, names: Iterable[str]) -> dict[str, str]:
+    def sha256(name: str) -> tuple[str, str]:
+        with (folder / name).open("rb") as file:
+            return name, hashlib.file_digest(file, "sha256").hexdigest()
+
+    with ThreadPoolExecutor() as threads:
+        return dict(threads.map(sha256, names))
+
+
+def write_checksums(folder: Path, hashes: Mapping[str, str]) -> None:
+    (folder / CHECKSUMS).write_bytes(checksum_lines(hashes))
+
+
+def checksum_lines(hashes: Mapping[str, str]) -> bytes:
+    return "".join(f"{hashes[name]}  {name}\n" for name in sorted(hashes)).encode()
+
+
+def read_checksums(folder: Path) -> dict[str, str]:
+    lines = (folder / CHECKSUMS).read_text(encoding="utf-8", errors="replace").splitlines()
+    return {line[66:]: line[:64] for line in lines if line[64:66] == "  "}
