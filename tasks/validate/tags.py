@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lemmend.tasks.arrays import Bools, Ints, numbers
+from lemmend.tasks.arrays import Bools, Ints, dictionary, encoded, numbers
 from lemmend.tasks.shard import UPOS
 
 # With OntoNotes' additions, TreeTagger's spellings, and the tags that spaCy gives to white space.
@@ -31,9 +31,10 @@ PENN_BY_UPOS = {
     "X": "FW LS ADD GW XX NIL SP _SP SPACE EOL",
 }
 UPOS_OF = {tag: upos for upos, tags in PENN_BY_UPOS.items() for tag in tags.split()}
-UPOS_OF |= {tag: tag for tag in UPOS} | {"": "X", "_": "X"}
-# Tags that both dialects use say nothing about which one a document is in.
-PENN_ONLY = frozenset(UPOS_OF) - {*UPOS, "", "_", "SPACE", "EOL", "CONJ"}
+UPOS_OF |= {tag: tag for tag in UPOS} | {"": "X", "_": "X", "NA": "X"}
+# Tags that are not UPOS but stand among UPOS tags, and so say nothing about a document's dialect.
+NEUTRAL = ("", "_", "NA", "SPACE", "EOL", "CONJ")
+PENN_ONLY = sorted(UPOS_OF.keys() - {*UPOS, *NEUTRAL})
 
 CODE = {tag: code for code, tag in enumerate(UPOS)}
 BE = "be am is are was were been being 'm 're ’m ’re"
@@ -44,13 +45,37 @@ SUBORDINATORS = "that if because while whilst although though whether unless whe
 REACH = 4
 
 
-def universal_tags(tags: Ints, tag_names: list[str]) -> Ints:
-    """Each row's place in UPOS, going by its tag alone. An unknown tag is X."""
-    return np.array([CODE[UPOS_OF.get(name, "X")] for name in tag_names], np.int32).take(tags)
+def tag_columns(rows: pa.Table, documents: int, last: Bools) -> tuple[pa.Array, pa.Array, Bools]:
+    """`pos`, `xpos`, and which documents have Penn tags. `last` marks the ends of sentences."""
+    tags, strings = encoded(rows["pos"])
+    names = strings.to_pylist()
+    upos = np.array([CODE[UPOS_OF.get(name, "X")] for name in names], np.int32).take(tags)
+    penn = np.zeros(documents, np.bool_)
+    kept = np.array([name not in CODE for name in names], np.bool_).take(tags)
+    if (is_penn := np.isin(names, PENN_ONLY)).any():
+        docs = numbers(rows["doc"])
+        penn[docs[is_penn.take(tags)]] = True
+        kept |= penn.take(docs)
+        _refine(upos, tags, names, *encoded(rows["token"]), last)
+    xpos = np.where(kept, tags, -1)
+    if rows["xpos"].null_count < rows.num_rows:
+        # A second column of tags fills `xpos` wherever the first need not be kept there.
+        fine, fine_strings = encoded(rows["xpos"])
+        given = np.append(~np.isin(fine_strings.to_pylist(), [*NEUTRAL, *CODE.keys() - {"SYM"}]), False)
+        merged, strings = encoded(pa.concat_arrays([strings, fine_strings]))
+        xpos = np.append(merged, -1).take(np.where(given[fine] & ~kept, fine + len(names), xpos))
+    return dictionary(upos, pa.array(UPOS)), dictionary(xpos, strings), penn
 
 
-def refine_penn(upos: Ints, tags: Ints, tag_names: list[str], words: Ints, word_list: pa.Array, last: Bools) -> None:
-    """Make, in `upos`, the distinctions that UPOS draws and Penn does not. `last` marks the ends of sentences."""
+def given_tags(pos: pa.Array, xpos: pa.Array, penn: Bools) -> pa.Array:
+    """The tags as the input had them; `penn` says for each row whether its document has Penn tags."""
+    codes, strings = encoded(xpos)
+    own = np.append(np.isin(strings.to_pylist(), NEUTRAL), False).take(codes) | (penn & (codes >= 0))
+    return pc.if_else(own, xpos.cast(pa.string()), pos.cast(pa.string()))
+
+
+def _refine(upos: Ints, tags: Ints, tag_names: list[str], words: Ints, word_list: pa.Array, last: Bools) -> None:
+    """Make, in `upos`, the distinctions that UPOS draws and Penn does not."""
     lowered = pc.utf8_lower(word_list)
 
     def tagged(names: str) -> Callable[[Ints], Bools]:

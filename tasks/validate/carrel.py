@@ -1,0 +1,104 @@
+"""Join each document to the source text and metadata that lie beside its table."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Iterator
+
+from lemmend.tasks.shard import Refusal
+from lemmend.tasks.validate import metadata
+from lemmend.tasks.validate.faults import NoTable, Unreadable, over_limit
+from lemmend.tasks.validate.files import carrel_of
+from lemmend.tasks.validate.lines import decode
+from lemmend.tasks.validate.metadata import Record
+from lemmend.tasks.validate.options import ReadOptions
+from lemmend.tasks.validate.scan import Scan
+from lemmend.tasks.validate.source import Source, SourceText
+from lemmend.tasks.validate.spool import Extent
+
+# Ids are looked up among the files that were found, and never made into paths.
+Key = tuple[str, str, str]
+
+
+def companion_key(place: str) -> Key | None:
+    """(carrel, kind, id) for a source text, a bib record or metadata.csv."""
+    folder, _, name = place.rpartition("/")
+    if name.lower() == "metadata.csv":
+        return folder, "metadata", ""
+    carrel, _, kind = folder.rpartition("/")
+    stem, _, suffix = name.rpartition(".")
+    return (carrel, kind.lower(), stem) if kind.lower() == suffix.lower() in ("txt", "bib") else None
+
+
+class Companions:
+    def __init__(self, others: list[Scan], options: ReadOptions) -> None:
+        self.options = options
+        self.files = {key: scan for scan in others if (key := companion_key(scan.file.place))}
+        self.used: set[str] = set()
+        self.refused: list[Refusal] = []
+        self._catalogues: dict[str, dict[str, Record]] = {}
+
+    def sources(self, scan: Scan) -> Iterator[Source]:
+        assert scan.contents
+        folder = scan.file.place.rpartition("/")[0]
+        carrel = carrel_of(folder) if self.files else folder
+        stored = {record.get("id"): metadata.tidy(record.items()) for record in scan.contents.records}
+        alone = len(scan.contents.extents) == 1
+        for extent in scan.contents.extents:
+            names = (extent.doc_id, scan.file.stem) if alone and self.files else (extent.doc_id,)
+            if source := self._source(scan, extent, carrel, names, stored.get(extent.doc_id, {})):
+                yield source
+
+    def _find(self, carrel: str, kind: str, names: tuple[str, ...]) -> Scan | None:
+        for name in names:
+            if found := self.files.get((carrel, kind, name)):
+                self.used.add(found.file.place)
+                return found
+        return None
+
+    def _source(
+        self, table: Scan, extent: Extent, carrel: str, names: tuple[str, ...], record: Record
+    ) -> Source | None:
+        text, bib = self._find(carrel, "txt", names), self._find(carrel, "bib", names)
+        parts = [part for part in (table, text, bib) if part]
+        for part in parts[1:]:
+            try:
+                if part.file.size > self.options.max_document_bytes:
+                    raise Unreadable(*over_limit("the file", "max_document_bytes", self.options))
+                if part is bib:
+                    record = record | metadata.from_bib(decode(part.file.path.read_bytes(), self.options))
+            except Unreadable as error:
+                self.refused.append(error.fault.refusal(extent.doc_id, part.file.label))
+                return None
+        catalogue = self._catalogue(carrel)
+        if listed := next((catalogue[name] for name in names if name in catalogue), None):
+            record = record | listed
+            parts.append(self.files[carrel, "metadata", ""])
+        fingerprint = extent.sha256
+        if text or record:
+            fingerprint = hashlib.sha256(json.dumps([fingerprint, text and text.sha256, record]).encode()).hexdigest()
+        return Source(
+            doc_id=extent.doc_id,
+            file=table.file.label,
+            fingerprint=fingerprint,
+            size=extent.length + (extent.rows * len(extent.doc_id) if table.spool else extent.start),
+            hashes=dict(part.file.archive or (part.file.label, part.sha256) for part in parts),
+            path=table.spool or table.file.path,
+            extent=extent,
+            spooled=table.spool is not None,
+            text=SourceText(text.file.path, text.file.label, text.sha256) if text else None,
+            metadata=record,
+        )
+
+    def _catalogue(self, carrel: str) -> dict[str, Record]:
+        if carrel not in self._catalogues:
+            self._catalogues[carrel] = {}
+            if found := self._find(carrel, "metadata", ("",)):
+                try:
+                    self._catalogues[carrel] = metadata.from_csv(decode(found.file.path.read_bytes(), self.options))
+                except NoTable:
+                    self.used.remove(found.file.place)
+                except Unreadable as error:
+                    self.refused.append(error.fault.refusal(found.file.label, found.file.label))
+        return self._catalogues[carrel]

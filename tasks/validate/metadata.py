@@ -1,0 +1,77 @@
+"""A carrel's bibliographic records: bib/<id>.bib, metadata.csv and the database's table `bib`."""
+
+from __future__ import annotations
+
+import csv
+import io
+import posixpath
+import re
+from collections.abc import Iterable
+
+from lemmend.tasks.validate import quotes
+from lemmend.tasks.validate.faults import NoTable, Unreadable, shown
+
+Record = dict[str, str]
+
+OWN_COLUMNS = ("author", "title", "date")
+KEYS = ("file", "id", "doc_id")
+# The Reader's notes of where it kept its copies, which are paths on the machine that made the carrel.
+PATHS = ("cache", "txt")
+
+
+def tidy(cells: Iterable[tuple[str, str]]) -> Record:
+    record = {}
+    for name, value in cells:
+        name, value = name.strip(), value.strip()
+        if name and value and name.lower() not in (*KEYS, *PATHS):
+            record[name.lower() if name.lower() in OWN_COLUMNS else name] = value
+    return record
+
+
+def from_bib(text: str) -> Record:
+    """Older carrels never quote a cell, and newer ones quote as pandas does."""
+    header, row = [*re.split(r"\r\n|\r|\n", text.strip("\r\n"), maxsplit=1), ""][:2]
+    names, cells = header.split("\t"), row.split("\t")
+    if len(cells) > len(names):
+        cells = re.findall(rf"(?:^|\t)({quotes.CELL}(?=\t|$)|[^\t]*)", row)
+    if len(cells) > len(names):
+        raise Unreadable("metadata", f"the record has {len(cells)} cells under {len(names)} column names", 2)
+    return tidy(zip(names, map(_unquoted, cells), strict=False))
+
+
+def _unquoted(cell: str) -> str:
+    inner = cell[1:-1]
+    needed_quotes = re.fullmatch(quotes.CELL, cell) and re.search(r'["\t\r\n]', inner)
+    return inner.replace('""', '"') if needed_quotes else cell
+
+
+def from_csv(text: str) -> dict[str, Record]:
+    """Each record under its key and under the id that the Reader makes of that file name."""
+    for delimiter in ",;\t":
+        reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True)
+        try:
+            names = [name.strip() for name in next(reader, [])]
+        except csv.Error:
+            continue
+        lowered = [name.lower() for name in names]
+        if key := next((key for key in KEYS if key in lowered), None):
+            break
+    else:
+        raise NoTable("metadata", "the table has no column named file")
+    exact: dict[str, Record] = {}
+    try:
+        for cells in filter(any, reader):
+            if len(cells) > len(names) or len(cells) <= lowered.index(key):
+                reason = f"the row has {len(cells)} cells instead of {len(names)}"
+                raise Unreadable("metadata", reason, reader.line_num)
+            name, record = cells[lowered.index(key)].strip(), tidy(zip(names, cells, strict=False))
+            if name and exact.setdefault(name, record) != record:
+                raise Unreadable("metadata", f"two different rows describe {shown(name)}", reader.line_num)
+    except csv.Error as error:
+        raise Unreadable("metadata", f"the row is not valid CSV ({error})", reader.line_num) from None
+    by_stem: dict[str, Record] = {}
+    for name, record in exact.items() if key == "file" else ():
+        stem = posixpath.splitext(re.split(r"[/\\]", name)[-1])[0]
+        if by_stem.setdefault(stem, record) != record and stem not in exact:
+            raise Unreadable("metadata", f"two different rows describe files named {shown(stem)}")
+    return by_stem | exact

@@ -1,0 +1,55 @@
+"""The quick way for the usual file: one document, just as the Reader writes it. A shard of them is parsed at once."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+from pyarrow import csv
+
+from lemmend.tasks.shard import WORD
+from lemmend.tasks.validate.columns import REQUIRED
+from lemmend.tasks.validate.spool import Extent
+
+# Larger files are streamed.
+MAX_BYTES = 64 << 20
+START = re.compile(rb'(?:\xef\xbb\xbf)?id\tsid\ttid\ttoken\tlemma\tpos\r?\n([^\s"][^\t\r\n]{0,250})\t')
+TYPES = {"sid": pa.int32(), "tid": pa.int32(), "token": WORD, "lemma": WORD, "pos": WORD}
+
+
+def extent_of(data: bytes, sha256: str) -> Extent | None:
+    """Where the rows lie, if the file has the Reader's header and every line starts with the same id."""
+    start = START.match(data)
+    if not start or data.endswith(b"\t") or (b"\r" in data and data.count(b"\r") != data.count(b"\r\n")):
+        return None
+    doc_id = start[1].decode(errors="replace")
+    rows = _count_rows(data, b"\n" + start[1] + b"\t")
+    if not rows or "\ufffd" in doc_id or not doc_id.strip():
+        return None
+    return Extent(doc_id, sha256, start.start(1), len(data) - start.start(1), rows, bare=True)
+
+
+def _count_rows(data: bytes, prefix: bytes) -> int:
+    """The number of line ends but the last, if `prefix` stands at each; else 0."""
+    if len(data) < 20_000:
+        rows = data.count(b"\n", 0, -1)
+        return rows if data.count(prefix) == rows else 0
+    # Unlike bytes.count, this lets other threads run.
+    ends = np.flatnonzero(np.frombuffer(data, np.uint8)[:-1] == ord("\n"))
+    windows = np.ndarray(len(data) - len(prefix) + 1, f"S{len(prefix)}", data, strides=(1,))
+    return len(ends) if ends[-1] < len(windows) and (windows[ends] == prefix).all() else 0
+
+
+def parse(bodies: Sequence[memoryview]) -> pa.Table | None:
+    """The rows of all the files; None if one of them needs a closer look."""
+    try:
+        return csv.read_csv(
+            pa.BufferReader(b"\n".join(bodies)),
+            csv.ReadOptions(column_names=REQUIRED, use_threads=False, block_size=4 << 20),
+            csv.ParseOptions(delimiter="\t", quote_char=False),
+            csv.ConvertOptions(column_types=TYPES, include_columns=list(TYPES), null_values=[]),
+        )
+    except pa.ArrowInvalid:
+        return None
