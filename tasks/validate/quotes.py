@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 from lemmend.tasks.arrays import Bools, Ints, encoded, numbers
 
 CELL = r'"(?:[^"]|"")*"'
-# No program quotes a plain word and leaves the header bare, so "word" shows nothing.
-NEEDLESS = r'^"[\pL\pN]*"$'
+# No program quotes a plain word and leaves the header bare, so "word" shows nothing. Nor does a ruled line of quotes.
+INCONCLUSIVE = r'^"(?:[\pL\pN]*|"{8,})"$'
 
 
 def _matching(strings: pa.Array, pattern: str) -> Bools:
@@ -42,7 +42,7 @@ def unquote(rows: pa.Table, bare: Bools) -> pa.Table:
     docs = numbers(rows["doc"])
     shown_quoted, shown_bare = np.zeros_like(bare), ~bare
     for role, (codes, strings) in columns.items():
-        telling = quoted[role] if role == "pos" else quoted[role] & ~_matching(strings, NEEDLESS)
+        telling = quoted[role] if role == "pos" else quoted[role] & ~_matching(strings, INCONCLUSIVE)
         shown_quoted[docs[telling[codes]]] = True
         shown_bare[docs[(_matching(strings, '"') & ~quoted[role])[codes]]] = True
     in_quoted_document = (shown_quoted & ~shown_bare)[docs]

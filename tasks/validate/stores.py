@@ -67,6 +67,9 @@ def _database(path: Path) -> Iterator[sqlite3.Connection]:
     # As immutable, SQLite leaves no lock or log files in the user's folder.
     address = f"{path.resolve().as_uri()}?mode=ro&immutable=1"
     with _damage_refused("SQLite"), closing(sqlite3.connect(address, uri=True)) as database:
+        # SQLite would fill the rest of a cut-off last page with zeros.
+        if path.stat().st_size % database.execute("PRAGMA page_size").fetchone()[0]:
+            raise sqlite3.DatabaseError
         yield database
 
 
