@@ -40,7 +40,7 @@ def measure_sentences(text: Text, options: FeatureOptions) -> Sentences:
     count = len(tokens)
     tags = np.bincount(text.tag * count + tokens.owners(), minlength=len(UPOS) * count).reshape(len(UPOS), count)
     words = tokens.sum(text.word)
-    debris = _debris(text, words, has_verb=tags[tag_set("VERB", "AUX")].any(axis=0))
+    debris = _debris(text, words, has_verb=tags[tag_set("VERB", "AUX")].sum(axis=0) > 0)
     return Sentences(
         words=words,
         characters=numbers(pc.utf8_length(text.texts)),

@@ -1,0 +1,100 @@
+import os
+import shutil
+import subprocess
+import sys
+
+import ponds
+import pytest
+from ponds import lemmend
+
+PART = "tokens/part-00000.parquet"
+
+
+@pytest.fixture(scope="module")
+def made(make_export, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("verified")
+    (folder / "lemmend.toml").write_text('[features]\nstop_words = ["pond"]\n')
+    export = make_export(ponds.write(folder / "ponds"), folder / "artifacts", config=folder / "lemmend.toml")
+    return {"export": export, "release": ponds.release(folder / "artifacts", "1.0.0")}
+
+
+@pytest.fixture(params=["export", "release"])
+def folder(request, made, tmp_path):
+    return shutil.copytree(made[request.param], tmp_path / "copy")
+
+
+def findings(folder):
+    outcome = lemmend("verify", folder, "--json")
+    found = {kind: outcome.json[kind] for kind in ("changed", "missing", "extra") if outcome.json[kind]}
+    assert (outcome.status, outcome.json["verified"]) == ((1, False) if found else (0, True))
+    return found
+
+
+def files_of(folder):
+    return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
+
+
+def test_any_changed_file_is_named(folder):
+    assert findings(folder) == {}
+    for name in files_of(folder):
+        original = (folder / name).read_bytes()
+        for damaged in (original + b" ", b""):
+            (folder / name).write_bytes(damaged)
+            assert findings(folder) == {"changed": [name]}
+        (folder / name).write_bytes(original)
+
+
+def test_any_missing_file_is_named(folder, tmp_path):
+    for name in files_of(folder):
+        (folder / name).rename(tmp_path / "away")
+        assert findings(folder) == {"missing": [name]}
+        (tmp_path / "away").rename(folder / name)
+
+
+def test_extra_files_are_named_as_text(folder, tmp_path):
+    (folder / "tokens" / "part-00001.parquet").write_bytes(b"")
+    (folder / ".notes\x1b[2J").write_bytes(b"")
+    (folder / "link").symlink_to(tmp_path)
+    assert findings(folder) == {"extra": [".notes\x1b[2J", "link", "tokens/part-00001.parquet"]}
+    assert "extra: .notes\\x1b[2J" in lemmend("verify", folder).out
+
+
+def test_a_table_whose_checksum_was_redone_still_fails_on_the_manifest(folder):
+    old = next(line[:64] for line in (folder / "SHA256SUMS").read_text().splitlines() if line.endswith(PART))
+    empty = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"
+    (folder / PART).write_bytes(b"")
+    (folder / "SHA256SUMS").write_text((folder / "SHA256SUMS").read_text().replace(old, empty))
+    assert findings(folder) == {"changed": ["SHA256SUMS", PART]}
+
+
+def test_only_files_inside_the_folder_are_read(folder):
+    (folder / PART).unlink()
+    os.mkfifo(folder / PART)
+    os.mkfifo(folder.parent / "outside")
+    with (folder / "SHA256SUMS").open("a") as checksums:
+        checksums.write(f"{'0' * 64}  ../outside\n")
+    assert findings(folder) == {"changed": ["SHA256SUMS", PART], "missing": ["../outside"]}
+
+
+def test_another_folder_is_a_usage_error(tmp_path):
+    assert lemmend("verify", tmp_path).status == 2
+
+
+def test_the_same_inputs_elsewhere_rebuild_the_same_bytes(made, prefect_server, tmp_path):
+    outcome = lemmend("verify", made["release"], "--inputs", ponds.write(tmp_path / "copy of input"))
+    assert (outcome.status, "the same bytes" in outcome.out) == (0, True)
+
+
+def test_other_inputs_fail_and_the_document_is_named(made, prefect_server, tmp_path):
+    outcome = lemmend("verify", made["release"], "--inputs", ponds.write(tmp_path, herons="Herons fish/VERB ."))
+    assert outcome.status == 1
+    assert f"changed: {PART}" in outcome.out
+    assert "herons: text" in outcome.out
+
+
+def test_verify_and_diff_start_without_prefect_or_great_expectations(made):
+    script = (
+        "import sys; from lemmend.cli import main; main(['verify', sys.argv[1]]); main(['diff', *sys.argv[1:]]);"
+        "sys.exit(len({'prefect', 'great_expectations', 'pandas'} & set(sys.modules)))"
+    )
+    assert subprocess.run([sys.executable, "-c", script, *made.values()], capture_output=True).returncode == 0

@@ -1,0 +1,155 @@
+import getpass
+import hashlib
+import json
+import re
+import shutil
+import socket
+import subprocess
+
+import mlcroissant
+import ponds
+import pyarrow.parquet as pq
+import pytest
+from ponds import lemmend
+
+from lemmend.corpus import Corpus
+from lemmend.flows import release as release_flow
+
+ODD_ID = "<b>[x](y)|*z*"
+
+
+@pytest.fixture(scope="module")
+def exported(make_export, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("released")
+    make_export(ponds.write(folder / "ponds"), folder / "artifacts")
+    return folder / "artifacts"
+
+
+@pytest.fixture
+def artifacts(exported, tmp_path):
+    return shutil.copytree(exported, tmp_path / "artifacts", symlinks=True)
+
+
+def manifest_of(folder):
+    return json.loads((folder / "manifest.json").read_bytes())
+
+
+def test_a_release_stands_alone_wherever_it_is_moved(artifacts, tmp_path):
+    tables = manifest_of(artifacts / "ponds" / "current")["files"]
+    moved = ponds.release(artifacts, "1.0.0").rename(tmp_path / "elsewhere")
+    shutil.rmtree(artifacts)
+    assert lemmend("verify", moved).status == 0
+    assert Corpus(moved).arrow("documents")["doc_id"].to_pylist() == sorted(ponds.DOCUMENTS)
+    manifest = manifest_of(moved)
+    assert manifest["files"] == tables
+    assert "pyarrow" in manifest["dependencies"]
+    assert list(manifest["suites"]) == [gate["stage"] for gate in manifest["gates"]]
+    assert {path.name for path in moved.iterdir() if path.is_file()} == {
+        "manifest.json", "SHA256SUMS", "report.html", "README.md", "croissant.json", "CHANGES.txt",
+    }  # fmt: skip
+
+
+@pytest.mark.skipif(not shutil.which("sha256sum"), reason="needs sha256sum")
+def test_sha256sum_accepts_the_checksums(artifacts):
+    folder = ponds.release(artifacts, "1.0.0")
+    checked = subprocess.run(["sha256sum", "--strict", "-c", "SHA256SUMS"], cwd=folder, capture_output=True, check=True)
+    assert checked.stdout.count(b": OK") == sum(path.is_file() for path in folder.rglob("*")) - 1
+
+
+def test_a_release_names_no_path_user_host_or_address(artifacts, exported):
+    ponds.release(artifacts, "1.0.0")
+    folder = ponds.release(artifacts, "1.0.1")
+    private = [str(exported.parent.parent), getpass.getuser(), socket.gethostname(), "keeper@example.org"]
+    pattern = re.compile(r"(?<![\w:])(" + "|".join(map(re.escape, private)) + r")(?!\w)")
+    for path in filter(lambda path: path.is_file(), folder.rglob("*")):
+        table = pq.read_table(path) if path.suffix == ".parquet" else None
+        text = path.read_text(encoding="utf-8") if table is None else f"{table.schema.metadata}{table.to_pydict()}"
+        assert not pattern.search(text), path.name
+
+
+def test_mlcroissant_validates_and_loads_every_table(artifacts):
+    folder = ponds.release(artifacts, "1.0.0", "--license", "cc-by-4.0", "--description", "Notes on ponds.")
+    dataset, corpus = mlcroissant.Dataset(folder / "croissant.json"), Corpus(folder)
+    assert (dataset.metadata.description, dataset.metadata.version) == ("Notes on ponds.", "1.0.0")
+    for table in corpus.tables:
+        loaded = [
+            {key.split("/")[1]: value.decode() if isinstance(value, bytes) else value for key, value in record.items()}
+            for record in dataset.records(table)
+        ]
+        names = [name for name in corpus.arrow(table).column_names if name not in ("metadata", "replaced")]
+        assert loaded == corpus.arrow(table, names).to_pylist(), table
+
+
+def test_each_release_records_the_last_and_what_changed(artifacts, make_export, tmp_path):
+    ponds.release(artifacts, "9")
+    second = ponds.release(artifacts, "10")
+    make_export(ponds.write(tmp_path / "ponds", reeds="Reeds/reed/NOUN bend/VERB ."), artifacts)
+    third = ponds.release(artifacts, "11")
+    sha256 = hashlib.sha256((second / "SHA256SUMS").read_bytes()).hexdigest()
+    assert manifest_of(third)["release"]["previous"] == {"version": "10", "sha256": sha256}
+    assert "reeds (cause: input)" in (third / "CHANGES.txt").read_text()
+    assert json.loads((third / "changes.json").read_bytes()) == lemmend("diff", second, third, "--json").json
+    assert lemmend("verify", second, "--json").json["sha256"] == sha256
+
+
+def test_a_moved_release_can_be_named_as_the_previous(artifacts, tmp_path):
+    moved = ponds.release(artifacts, "1.0.0").rename(tmp_path / "archive")
+    assert lemmend("release", "1.0.0", "--artifacts", artifacts, "--previous", moved).status == 1
+    record = manifest_of(ponds.release(artifacts, "1.1.0", "--previous", moved))["release"]
+    assert (record["number"], record["previous"]["version"]) == (2, "1.0.0")
+
+
+@pytest.mark.parametrize("again", ["1.0-rc", "1.0-RC"])
+def test_a_version_is_used_once(artifacts, again):
+    folder = ponds.release(artifacts, "1.0-rc")
+    before = (folder / "SHA256SUMS").read_bytes()
+    outcome = lemmend("release", again, "--artifacts", artifacts)
+    assert (outcome.status, "exists" in outcome.err) == (1, True)
+    assert (folder / "SHA256SUMS").read_bytes() == before
+
+
+@pytest.mark.parametrize("version", ["", "..", "../1", "a/b", "1 0", "1.0\n", "1.", "9" * 65])
+def test_a_version_must_be_a_plain_name(artifacts, version):
+    assert lemmend("release", version, "--artifacts", artifacts).status == 2
+    assert not (artifacts / "ponds" / "releases").exists()
+
+
+def test_quarantine_must_be_accepted_and_is_then_listed(artifacts, make_export, tmp_path):
+    folder = ponds.write(tmp_path / "ponds")
+    (folder / "broken.pos").write_text(f"id\tsid\ttid\ttoken\tlemma\tpos\n{ODD_ID}\t1\t1\tcut", encoding="utf-8")
+    make_export(folder, artifacts)
+    refused = lemmend("release", "1.0.0", "--artifacts", artifacts)
+    assert (refused.status, "--accept-quarantine" in refused.err) == (1, True)
+    released = ponds.release(artifacts, "1.0.0", "--accept-quarantine", "--description", ODD_ID)
+    assert len(manifest_of(released)["release"]["accepted_quarantine"]) == 1
+    card = (released / "README.md").read_text(encoding="utf-8")
+    assert "broken.pos" in card
+    assert ODD_ID not in card
+    assert r"\<b\>\[x\](y)\|\*z\*" in card
+
+
+def test_an_export_from_before_a_halt_is_released_only_on_request(artifacts, prefect_server, tmp_path):
+    (tmp_path / "ponds").mkdir()
+    assert lemmend("run", tmp_path / "ponds", "--artifacts", artifacts).status == 1
+    assert "--last-good" in lemmend("release", "1.0.0", "--artifacts", artifacts).err
+    assert manifest_of(ponds.release(artifacts, "1.0.0", "--last-good"))["tables"]["documents"] == 3
+
+
+@pytest.mark.parametrize("damaged", ["current", "releases/1"])
+def test_damage_is_not_frozen_or_vouched_for(artifacts, damaged):
+    ponds.release(artifacts, "1")
+    (artifacts / "ponds" / damaged / "tokens" / "part-00000.parquet").write_bytes(b"other")
+    outcome = lemmend("release", "2", "--artifacts", artifacts)
+    assert (outcome.status, "tokens/part-00000.parquet" in outcome.err) == (1, True)
+    assert not (artifacts / "ponds" / "releases" / "2").exists()
+
+
+def test_a_full_disk_leaves_no_part_of_a_release(artifacts, monkeypatch):
+    def fail(*_):
+        raise OSError(28, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(release_flow, "write_checksums", fail)
+        assert lemmend("release", "1.0.0", "--artifacts", artifacts).status == 1
+    assert not list(artifacts.rglob("croissant.json"))
+    assert lemmend("verify", ponds.release(artifacts, "1.0.0")).status == 0

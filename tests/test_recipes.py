@@ -1,0 +1,49 @@
+"""The recipes in the docs, run as they stand there."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import ponds
+import pytest
+
+RECIPES = re.findall(r"(?s)```python\n(.*?)```", (Path(__file__).parents[1] / "docs" / "recipes.md").read_text("utf-8"))
+# What must hold after each recipe, in the page's order.
+CHECKS = {
+    "pandas nouns": "nouns.iloc[0].prose_count == 2 and {'pond', 'water'} == set(nouns.lemma[:2])",
+    "pandas metadata": "documents.genre.tolist()[:2] == ['notes', 'story']",
+    "duckdb": "pairs.fetchone() == ('shallow', 'pond', 2)",
+    "polars": "sorted(bags.row(1)[1]) == ['dusk', 'heron', 'pond', 'shallow', 'stand', 'wait']",
+    "datasets": "passages[0]['text'] == 'The frogs left the shallow pond in March.'",
+    "croissant": "terms[0]['terms/term'] == b'shallow pond'",
+}
+
+
+@pytest.fixture(scope="module")
+def release(make_export, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("recipes")
+    (ponds.write(folder / "ponds") / "metadata.csv").write_text("file,genre\nfrogs.pos,notes\nherons.pos,story\n")
+    make_export(folder / "ponds", folder / "artifacts")
+    return ponds.release(folder / "artifacts", "1.0.0")
+
+
+def run(script, folder, cache):
+    offline = {"HF_HUB_OFFLINE": "1", "HF_DATASETS_OFFLINE": "1", "HF_HOME": str(cache)}
+    done = subprocess.run([sys.executable, "-c", script], cwd=folder, env=os.environ | offline, capture_output=True)
+    assert done.returncode == 0, done.stderr.decode()
+
+
+@pytest.mark.parametrize(("recipe", "check"), list(zip(RECIPES, CHECKS.values(), strict=True)), ids=list(CHECKS))
+def test_recipe(release, tmp_path, recipe, check):
+    run(f"{recipe}\nassert {check}", release, tmp_path)
+
+
+def test_datasets_finds_every_table_from_the_card(release, tmp_path):
+    script = f"""
+import datasets, lemmend
+for table, rows in lemmend.open({str(release)!r}).manifest["tables"].items():
+    assert not rows or len(datasets.load_dataset({str(release)!r}, table, split="train")) == rows, table
+"""
+    run(script, tmp_path, tmp_path)
