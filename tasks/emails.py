@@ -5,7 +5,9 @@ import re
 MASK = "[email]"
 
 # The look-behind keeps the search linear in a long run of letters.
-ADDRESS = re.compile(r"(?<![\w.+%-])(?:[\w.+%-]+(?:['’][\w.+%-]+)?|\{[\w.,|+ -]{1,200}\})@[\w-]+(?:\.[\w-]+)*\.[^\W\d_]{2,}")
+ADDRESS = re.compile(
+    r"(?<![\w.+%-])(?:[\w.+%-]+(?:['’][\w.+%-]+)?|\{[\w.,|+ -]{1,200}\})@[\w-]+(?:\.[\w-]+)*\.[^\W\d_]{2,}"
+)
 
 
 def mask_addresses(text: str) -> str:

@@ -8,7 +8,9 @@ from dataclasses import dataclass
 STYLES = ("vancouver", "apa", "ieee", "acs", "harvard", "nature", "acm")
 
 _LABEL = re.compile(r"^\[?\d+[.\]]? ")
-_AUTHOR = re.compile(r"((?:(?:van|de|von|der) )*[A-ZÀ-Ž][\w’'‐-]*[a-zà-ž]),? ((?:[A-Z]\.?[ -]?){1,3})(?![\w])[,.;]? ?(?:and |& )?")
+_AUTHOR = re.compile(
+    r"((?:(?:van|de|von|der) )*[A-ZÀ-Ž][\w’'‐-]*[a-zà-ž]),? ((?:[A-Z]\.?[ -]?){1,3})(?![\w])[,.;]? ?(?:and |& )?"
+)
 _YEAR = re.compile(r"\(?\b((?:19|20)\d\d)[a-z]?\b\)?[.;,]?")
 _JOURNAL = re.compile(r"(?: (?:[A-Z][A-Za-z]*\.?|of|and|&))+,?$")
 _DOI = re.compile(r"(?:doi: ?|https?://\S*?)?(10\.\d{4,}/\S+)")

@@ -1,6 +1,6 @@
 """Write the token tables that the Distant Reader would make of some texts. Needs spaCy and en_core_web_md.
 
-    python -m training.tag TEXT_DIR POS_DIR
+python -m training.tag TEXT_DIR POS_DIR
 """
 
 from __future__ import annotations

@@ -1,6 +1,6 @@
 """Lay articles out as a PDF's text, with the right sentences and zones beside them.
 
-    python -m training.typeset PROSE.jsonl.gz OUT_DIR
+python -m training.typeset PROSE.jsonl.gz OUT_DIR
 """
 
 from __future__ import annotations

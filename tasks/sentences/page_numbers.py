@@ -1,0 +1,137 @@
+"""Bare page numbers. A lost real number is a wrong result, so only a whole sequence of pages is believed."""
+
+from __future__ import annotations
+
+import itertools
+import math
+import re
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from lemmend.tasks.arrays import Ints
+from lemmend.tasks.clean.hyphens import keeps_hyphen
+from lemmend.tasks.clean.pieces import piece
+from lemmend.tasks.sentences.numerals import by_document, integers
+from lemmend.tasks.text.changes import Rewrite
+from lemmend.tasks.text.draft import Draft
+from lemmend.tasks.text.lexicon import lexicon
+from lemmend.tasks.text.models import UNIT, Context, Model
+from lemmend.tasks.text.rules import rule
+from lemmend.tasks.text.tags import LABELS
+from lemmend.tasks.text.words import ALPHA, ENDS_STOP, HAS_DIGIT, HAS_LETTER
+
+# The odds that a number between these neighbours was dropped there by the layout, against its being meant.
+MODEL = Model(
+    "page-number",
+    """left, right, left right, left_shape right_shape, left_tag right_tag, far_left left, right far_right,
+    left right_shape, left_shape right, right far_right_shape, far_left_shape left, left right_tag, left_tag right,
+    pair, pair left_shape right_shape, far_left_shape left_shape right_shape far_right_shape""",
+    bits=17,
+)
+# In tokens.
+SHORTEST_PAGE, LONGEST_PAGE = 120, 2200
+
+
+class Link(NamedTuple):
+    odds: float
+    place: int
+    value: int
+    page_length: float
+    previous: Link | None
+
+
+def between(draft: Draft, left: Ints, right: Ints) -> Context:
+    cues = {}
+    for name, places in {"far_left": left - 1, "left": left, "right": right, "far_right": right + 1}.items():
+        tokens = draft.token.take(places)
+        cues[name], cues[f"{name}_shape"] = (draft.words.trait(trait).take(tokens) for trait in ("word", "shape"))
+        cues[f"{name}_tag"] = draft.tag.take(places)
+    cues["pair"] = lexicon().pairs(cues["left"], cues["right"]) >> 4
+    return Context(draft, left, by_place=cues)
+
+
+def _likeliest_sequence(places: list[int], values: list[int], odds: list[float], length: int) -> list[Link]:
+    rivals, ends = Counter(values), defaultdict[int, list[Link]](list)
+    best = None
+    for place, value, own in zip(places, values, odds, strict=True):
+        link = Link(own, place, value, 0, None)
+        # The rarer the value in this document, the less likely that it stands a page further on by chance.
+        gain = own + min(math.log(length / rivals[value] / 500), 3)
+        for step in (1, 2, 3):
+            for earlier in ends.get(value - step, ())[-8:]:
+                page = (place - earlier.place) / step
+                if SHORTEST_PAGE <= page <= LONGEST_PAGE:
+                    uneven = 5 * abs(math.log(page / earlier.page_length)) if earlier.page_length else 0
+                    total = earlier.odds + gain - min(uneven, 4) - 2 * (step - 1)
+                    link = Link(total, place, value, page, earlier) if total > link.odds else link
+        ends[value].append(link)
+        best = link if link.previous and (best is None or link.odds > best.odds) else best
+    sequence = []
+    while best:
+        sequence.append(best)
+        best = best.previous
+    return sequence[::-1]
+
+
+def _is_pagination(draft: Draft, sequence: list[Link], start: int, end: int) -> bool:
+    """Pages are of like length, run through the whole document, and, unlike footnotes, end mostly in mid-sentence."""
+    lengths = [link.page_length for link in sequence[1:]]
+    page = statistics.median(lengths)
+    even = sum(0.55 < length / page < 1.7 for length in lengths) >= 0.65 * len(lengths)
+    margins = (sequence[0].place - start) / page, (end - sequence[-1].place) / page
+    throughout = max(margins) < 1.6 or (len(sequence) >= 4 and max(margins) < 2.7) or len(sequence) >= 10
+    places = np.array([link.place for link in sequence])
+    interrupts = (~draft.has(places - 1, ENDS_STOP) & ~draft.is_among(places - 1, ',;”"')).mean() > 0.3
+    return (
+        even
+        and throughout
+        and bool(interrupts)
+        and sequence[-1].odds > (8 if len(sequence) > 2 else 6 + 3 * (sequence[0].value < 10))
+    )
+
+
+def _inside_words(draft: Draft, sequence: list[Link], start: int, end: int) -> Iterator[Rewrite]:
+    """Where a page ends in a hyphen, the Reader joins its number to the broken word: `infor19 mation`."""
+    book = lexicon()
+    stations = [
+        (start, sequence[0].value - 3),
+        *((link.place, link.value) for link in sequence),
+        (end, sequence[-1].value + 3),
+    ]
+    for (after, low), (before, high) in itertools.pairwise(stations):
+        if high - low == 1:
+            continue
+        places = np.arange(after, before)
+        places = places[
+            draft.has(places, HAS_DIGIT) & draft.has(places, HAS_LETTER) & draft.has(places + 1, HAS_LETTER)
+        ]
+        for place in places.tolist():
+            found, rest = re.fullmatch(r"(.*[^\W\d_])-?(\d+)", draft.text(place)), draft.text(place + 1)
+            if found and low < int(found[2]) < high:
+                word = found[1] + "-" * keeps_hyphen(found[1], rest) + rest
+                if (
+                    word.lower() in book.rows
+                    or (found[1].rpartition("-")[2] + rest.partition("-")[0]).lower() in book.rows
+                ):
+                    yield place, place + 2, [piece(word, draft.tag.item(place + 1))]
+
+
+@rule("page-number")
+def page_number(draft: Draft) -> Iterator[Rewrite]:
+    """The number is one of a sequence that runs through the document, a page apart: `comes 19 heavily from`."""
+    places, values = integers(draft)
+    bracketed = draft.is_among(places - 1, "([") & draft.is_among(places + 1, ")]")
+    in_range = draft.is_among(places - 1, "-–/") | draft.is_among(places + 1, "-–/%")
+    labelled = draft.is_among(places - 1, LABELS) & draft.has(places - 1, ALPHA) & (values < 30)
+    odds = np.minimum(MODEL.score(between(draft, places - 1, places + 1)) / UNIT, 4)
+    kept = ~bracketed & ~in_range & ~labelled & (odds > -3)
+    for doc, (own_places, own_values, own_odds) in by_document(draft, places[kept], values[kept], odds[kept], least=2):
+        start, end = draft.extents[doc].tolist()
+        sequence = _likeliest_sequence(own_places, own_values, own_odds, end - start)
+        if sequence and _is_pagination(draft, sequence, start, end):
+            yield from ((link.place, link.place + 1, []) for link in sequence)
+            yield from _inside_words(draft, sequence, start, end)

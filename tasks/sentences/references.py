@@ -1,0 +1,103 @@
+"""Reference lists: where they are, and where their numbered entries start."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from lemmend.tasks.arrays import Bools, Ints, offsets
+from lemmend.tasks.sentences.numerals import by_document, integers
+from lemmend.tasks.text.draft import Draft
+from lemmend.tasks.text.models import UNIT, Context, Model
+from lemmend.tasks.text.words import ALPHA, ENDS_STOP
+
+# The odds that a token stands in a reference list, by itself and its neighbours.
+MODEL = Model("references", "word, shape-1 shape shape+1 tag, word tag+1", bits=17)
+
+HEADINGS = ("references", "bibliography", "reference", "cited")
+_STRIDE = 3
+_LEAST_WITH_HEADING, _LEAST_WITHOUT = 6 * UNIT, 50 * UNIT
+_LONGEST_ENTRY = 200
+
+
+def _stretches(odds: Ints, least: int) -> list[tuple[int, int]]:
+    """The stretches whose odds add up to at least `least`, each as long as it gains by."""
+    found, pending = [], [(0, len(odds))]
+    while pending:
+        start, end = pending.pop()
+        totals = offsets(odds[start:end])
+        gains = totals - np.minimum.accumulate(totals)
+        last = int(gains.argmax())
+        if gains[last] >= least:
+            first = int(totals[: last + 1].argmin())
+            found.append((start + first, start + last))
+            pending += [(start, start + first), (start + last, end)]
+    return found
+
+
+def _find(draft: Draft) -> Bools:
+    listed = np.zeros(len(draft), np.bool_)
+    # Every third token says enough. Counting from each document's start keeps the choice its own.
+    starts, ends = draft.extents.T
+    long = np.flatnonzero((ends - starts >= 60) & draft.english)
+    samples = [np.arange(starts[doc], ends[doc], _STRIDE) for doc in long.tolist()]
+    if not samples:
+        return listed
+    odds = np.clip(MODEL.score(Context(draft, np.concatenate(samples))), -2 * UNIT, 2 * UNIT)
+    headings = draft.where(draft.words.among(HEADINGS))
+    numbers, values = integers(draft)
+    years, stops = numbers[(values > 1700) & (values < 2100)], np.flatnonzero(draft.trait("flags") & ENDS_STOP)
+    for doc, own in zip(long.tolist(), np.split(odds, np.cumsum(list(map(len, samples)))[:-1]), strict=True):
+        for first, last in _stretches(own, _LEAST_WITH_HEADING):
+            start, end = starts[doc] + first * _STRIDE, min(starts[doc] + last * _STRIDE, ends[doc])
+            near = headings[slice(*np.searchsorted(headings, (max(start - 40, starts[doc]), min(start + 150, end))))]
+            near = near[draft.is_among(near, HEADINGS[:2]) | (abs(near - start) < 15)]
+            dated = np.diff(np.searchsorted(years, (start, end)))[0]
+            is_late = (start - starts[doc]) * 4 > ends[doc] - starts[doc]
+            if len(near) and dated and (is_late or dated >= 5):
+                start = near[np.abs(near - start).argmin()] + 1
+                start += draft.text(start) == ":"
+            elif own[first:last].sum() < _LEAST_WITHOUT or dated * 150 < end - start or dated < 5:
+                continue
+            stop = stops[np.searchsorted(stops, end - _STRIDE) :][:1]
+            end = ends[doc] if ends[doc] - end < 25 else stop[0] + 1 if len(stop) and stop[0] < end + 15 else end
+            listed[start:end] = True
+    return listed
+
+
+def in_references(draft: Draft) -> Bools:
+    return draft.derived("in references", lambda: _find(draft))
+
+
+def numbered_entries(draft: Draft) -> list[list[int]]:
+    """The starts of the entries of each numbered list: `[1]` … `[2]` …, or `1.` … `2.` …"""
+    places, values = integers(draft)
+    bracketed = draft.is_among(places - 1, "[(") & draft.is_among(places + 1, "])")
+    dotted = draft.is_among(places + 1, ".") & ~draft.is_among(places - 1, "-–:,")
+    bare = draft.has(places + 1, ALPHA) & draft.has(places - 1, ENDS_STOP)
+    kept = in_references(draft).take(places + 1) & (values < 1500) & (bracketed | dotted | bare)
+    style = np.where(bracketed, 0, np.where(dotted, 1, 2))
+    starts = places - bracketed
+    # A page range may end in the next entry's number, but only an entry follows a stop.
+    merit = 1 + draft.has(starts - 1, ENDS_STOP) + draft.has(places + 2, ALPHA)
+    lists = []
+    for _, columns in by_document(draft, starts[kept], values[kept], style[kept], merit[kept], least=2):
+        best: dict[tuple[int, int], tuple[int, int]] = {}
+        previous: dict[int, int] = {}
+        for start, value, kind, worth in zip(*columns, strict=True):
+            earlier = [
+                found
+                for step in (1, 2)
+                if (found := best.get((kind, value - step))) and 5 < start - found[1] < _LONGEST_ENTRY
+            ]
+            total, previous[start] = max(earlier, default=(0, 0))
+            rival = best.get((kind, value))
+            if not rival or total + worth > rival[0] or start - rival[1] > _LONGEST_ENTRY:
+                best[kind, value] = (total + worth, start)
+        for _, start in sorted(best.values(), reverse=True):
+            entries = []
+            while start in previous:
+                entries.append(start)
+                start = previous.pop(start)
+            if len(entries) >= 5 or (len(entries) >= 2 and draft.text(entries[-1] - 1).lower() in HEADINGS):
+                lists.append(entries[::-1])
+    return lists

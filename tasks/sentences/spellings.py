@@ -1,0 +1,92 @@
+"""The ways to write a word with capitals, and what the lexicon says of each."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from lemmend.tasks.arrays import Ints
+from lemmend.tasks.clean.links import is_link
+from lemmend.tasks.emails import MASK
+from lemmend.tasks.text.lexicon import LOWER, MIXED, case_class, lexicon, word_hash
+from lemmend.tasks.text.models import magnitude, share
+from lemmend.tasks.text.words import Words, remembered
+
+MOST_PARTS = 6
+PART = re.compile(r"[^\W_]*[^\W\d_][^\W_]*")
+_SOUNDS = str.maketrans("aeiouybcdfghjklmnpqrstvwxz123456789", "a" * 6 + "b" * 20 + "0" * 9)
+
+
+@remembered
+def parts_of(word: str) -> tuple[str, ...]:
+    """The runs of letters and digits that each get their own case: `c-raf` has two."""
+    if is_link(word) or word == MASK or "@" in word:
+        return ()
+    return tuple(PART.findall(word)[:MOST_PARTS])
+
+
+def _raised(letters: str) -> str:
+    """Greek letters are symbols, and `ß` has no capital of its own."""
+    return "".join(
+        letter.upper() if letter < "ɐ" and letter != "µ" and letter.upper().lower() == letter else letter
+        for letter in letters
+    )
+
+
+@remembered
+def spellings(part: str) -> tuple[str, str, str, str]:
+    """The part in each case class: lower, title, upper and mixed."""
+    form, title = lexicon().form(part), _raised(part[0]) + part[1:]
+    if form.lower() != part or case_class(form) != MIXED:
+        form = (
+            _raised(part[:-1]) + "s"
+            if part.endswith("s")
+            else "Mc" + _raised(part[2:3]) + part[3:]
+            if part.startswith("mc")
+            else title
+        )
+    return part, title, _raised(part), form
+
+
+@remembered
+def spelt(word: str, cases: int) -> str:
+    """The word with its parts in these case classes, two bits each from the lowest."""
+    remaining = (cases >> 2 * number & 3 for number in range(len(word)))
+    return PART.sub(lambda part: spellings(part[0])[next(remaining)], word, count=MOST_PARTS)
+
+
+@remembered
+def listed_cases(word: str) -> Sequence[int]:
+    """For each part, 1 + its case class in the whole word's usual spelling, or 0 if the lexicon has none."""
+    book, count = lexicon(), len(parts_of(word))
+    capitals = sum(book.value(column, word) for column in ("title", "upper", "mixed"))
+    if not capitals and not book.value("lower", word):
+        return [0] * count
+    parts = PART.findall(book.form(word)) if capitals > book.value("lower", word) else []
+    return [1 + case_class(part) for part in parts[:count]] if len(parts) >= count else [1 + LOWER] * count
+
+
+@remembered
+def look(part: str) -> tuple[int, int]:
+    """The part's pattern of vowels and consonants, which tells a word from an acronym, and its listed form's class."""
+    form = lexicon().form(part)
+    sounds = part.translate(_SOUNDS)
+    return word_hash(sounds if len(sounds) <= 6 else f"{sounds[:3]}~{sounds[-2:]}"), 1 + case_class(form) if form else 0
+
+
+def usage(words: Words) -> dict[str, Ints]:
+    """How the articles and the dictionary write each string."""
+    counts = np.stack([words.listed(column) for column in ("lower", "title", "upper", "mixed")]).astype(np.int32)
+    total, cited = counts.sum(axis=0), words.listed("cited_capital")
+    level, name_level = (
+        np.searchsorted((20, 35, 50, 60, 70, 80), words.listed(column)) for column in ("level", "name_level")
+    )
+    return {
+        "usual": (counts.argmax(axis=0) + 1) * (total > 0) * 8 + share(counts.max(axis=0), total),
+        "lowness": share(counts[0], total),
+        "support": np.minimum(magnitude(total), 5),
+        "dictionary": level * 8 + name_level,
+        "cited": share(cited, cited + words.listed("cited_lower")) * 2 + (cited > 2),
+    }

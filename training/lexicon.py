@@ -1,0 +1,199 @@
+"""Build the lexicon from SCOWL, WordNet and counts over the articles.
+
+Columns, where a count is a number of articles unless it says otherwise:
+
+    articles                   use the word anywhere
+    lower, title, upper, mixed write it so, in the middle of a sentence of prose
+    cited_lower, cited_capital write it so, in a reference or an affiliation
+    uses, opens, closes        tokens in all; first in a sentence; last in a heading
+    level, name_level          SCOWL's grade of the word in lower case, and with a capital
+    classes, senses            WordNet's parts of speech, as bits; its uses in WordNet's tagged texts
+    hyphen_left, hyphen_right  distinct hyphenated pairs that it begins, and ends
+    closed_left, closed_right  distinct closed compounds that it begins, and ends
+    form                       its commonest spelling with capitals
+"""
+
+from __future__ import annotations
+
+import itertools
+import json
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from lemmend.tasks.text import lexicon as shipped
+from lemmend.tasks.text.lexicon import UNLISTED, case_class, pair_slots, word_hash
+from training.prose import Block, split_sentences
+
+WORDNET_CLASSES = {"noun": shipped.NOUN, "verb": shipped.VERB, "adj": shipped.ADJECTIVE, "adv": shipped.ADVERB}
+CASES = ("lower", "title", "upper", "mixed")
+COUNTS = (
+    "articles", *CASES, "cited_lower", "cited_capital", "uses", "opens", "closes", "classes", "senses",
+    "hyphen_left", "hyphen_right", "closed_left", "closed_right",
+)  # fmt: skip
+TOKEN = re.compile(r"[^\W_]+(?:-[^\W_]+)*|[^\w\s]")
+
+
+class Tally:
+    def __init__(self) -> None:
+        self.counts: dict[str, Counter[str]] = {name: Counter() for name in COUNTS}
+        self.levels: dict[str, dict[str, int]] = {"level": {}, "name_level": {}}
+        self.forms: Counter[str] = Counter()
+        self.pairs: Counter[tuple[str, str]] = Counter()
+
+    def add_article(self, blocks: list[Block]) -> None:
+        seen: set[str] = set()
+        inside: Counter[str] = Counter()
+        cited: set[str] = set()
+        pairs: set[tuple[str, str]] = set()
+        for kind, block in blocks:
+            text = re.sub("[‐‑]", "-", block)
+            if kind not in ("abstract", "body", "caption", "acknowledgments"):
+                words = TOKEN.findall(text)
+                seen.update(with_parts(words))
+                cited.update(with_parts(words) if kind in ("reference", "affiliation") else ())
+                self.counts["closes"].update(word.lower() for word in words[-1:] if kind == "heading")
+                continue
+            for sentence in split_sentences(text):
+                words = TOKEN.findall(sentence)
+                seen.update(with_parts(words[:1]))
+                inside.update(with_parts(words[1:]))
+                self.counts["uses"].update(map(str.lower, words))
+                self.counts["opens"].update(map(str.lower, words[:1]))
+                pairs.update(itertools.pairwise([*map(str.lower, words[:1]), *words[1:]]))
+        self.counts["articles"].update({word.lower() for word in itertools.chain(seen, inside)})
+        totals: Counter[str] = Counter()
+        for word, count in inside.items():
+            totals[word.lower()] += count
+        # A spelling counts for an article if it is more than a stray there.
+        usual = [word for word, count in inside.items() if count * 4 >= totals[word.lower()]]
+        for word in usual:
+            self.counts[CASES[case_class(word)]][word.lower()] += 1
+        self.forms.update(word for word in usual if word != word.lower())
+        for word in cited:
+            self.counts["cited_lower" if word == word.lower() else "cited_capital"][word.lower()] += 1
+        self.pairs.update(pairs)
+
+    def add_scowl(self, folder: Path) -> None:
+        for path in sorted(folder.iterdir()):
+            level = int(path.suffix[1:])
+            if level > 80 or path.name.startswith(("special", "variant_3")):
+                continue
+            for word in path.read_text(encoding="utf-8").split():
+                lower = word.lower()
+                if word.isalpha() and (word != lower or "-words" in path.name):
+                    levels = self.levels["level" if word == lower else "name_level"]
+                    levels[lower] = min(level, levels.get(lower, UNLISTED))
+                    if word != lower:
+                        self.forms[word] += 0
+
+    def add_wordnet(self, folder: Path) -> None:
+        for name, bit in WORDNET_CLASSES.items():
+            for entry in wordnet_entries(folder / f"data.{name}"):
+                words = entry.split("_")
+                if len(words) > 1 and entry != entry.lower():
+                    self.pairs.update(itertools.pairwise(words))
+                elif len(words) == 1 and entry == entry.lower():
+                    self.counts["classes"][entry] |= bit
+                elif len(words) == 1:
+                    self.levels["name_level"].setdefault(entry.lower(), 75)
+                    self.forms[entry] += 0
+        for line in (folder / "cntlist.rev").read_text(encoding="utf-8").splitlines():
+            self.counts["senses"][line.partition("%")[0]] += int(line.split()[-1])
+
+    def add_compounds(self) -> None:
+        articles, level = self.counts["articles"], self.levels["level"]
+        parts = {word for word, count in articles.items() if count >= 3 or level.get(word, UNLISTED) <= 50}
+        for word in articles:
+            if word.count("-") == 1:
+                left, right = word.split("-")
+                self.counts["hyphen_left"][left] += 1
+                self.counts["hyphen_right"][right] += 1
+            elif word.isalpha():
+                for cut in range(2, len(word) - 1):
+                    if word[:cut] in parts and word[cut:] in parts:
+                        self.counts["closed_left"][word[:cut]] += 1
+                        self.counts["closed_right"][word[cut:]] += 1
+
+
+def with_parts(words: Iterable[str]) -> Iterator[str]:
+    """Each word, and for a hyphenated one its parts and its pairs of parts."""
+    for word in words:
+        yield word
+        if "-" in word and len(word) > 1:
+            parts = word.split("-")
+            yield from parts
+            if len(parts) > 2:
+                yield from map("-".join, itertools.pairwise(parts))
+
+
+def wordnet_entries(path: Path) -> Iterator[str]:
+    for line in path.read_text(encoding="utf-8").splitlines():
+        if not line.startswith(" "):
+            fields = line.split()
+            yield from (entry.partition("(")[0] for entry in fields[4 : 4 + 2 * int(fields[3], 16) : 2])
+
+
+def word_table(tally: Tally) -> pa.Table:
+    articles = tally.counts["articles"]
+    in_prose = {word for case in CASES for word in tally.counts[case]}
+    used = {word for word, count in articles.items() if count > 1 or word in in_prose}
+    listed = {*tally.levels["level"], *tally.levels["name_level"], *tally.counts["classes"]}
+    words = ["", *sorted(word for word in used | listed if len(word) <= 30 and not re.fullmatch(r"[\d-]{2,}", word))]
+    forms = {form.lower(): form for form, _ in sorted(tally.forms.items(), key=lambda item: (item[1], item[0]))}
+    columns = {"word": pa.array(words), "form": pa.array([forms.get(word, "") for word in words])}
+    for name, counts in tally.counts.items():
+        columns[name] = pa.array([counts.get(word, 0) for word in words], pa.int32() if name == "uses" else pa.uint16())
+    for name, levels in tally.levels.items():
+        columns[name] = pa.array([levels.get(word, UNLISTED) for word in words], pa.uint8())
+    return pa.table(columns)
+
+
+def pair_table(tally: Tally) -> np.ndarray:
+    spellings: dict[tuple[str, str], list[tuple[int, int]]] = defaultdict(list)
+    for (left, right), count in tally.pairs.items():
+        spellings[left.lower(), right.lower()].append((count, case_class(left) * 4 + case_class(right)))
+    rows = []
+    for (left, right), seen in spellings.items():
+        count, cases = sum(count for count, _ in seen), max(seen)[1]
+        if count > 1 or cases:
+            rows.append((count, word_hash(left), word_hash(right), (1 + (count > 2) + (count > 11)) * 16 + cases))
+    # Where two pairs want one slot, the commoner is written last.
+    _, lefts, rights, values = np.array(sorted(rows), np.uint32).T
+    slots, checks = pair_slots(lefts, rights)
+    table = np.zeros(1 << shipped.PAIR_BITS, np.uint16)
+    table[slots] = checks * 256 + values
+    return table
+
+
+def irregular_forms(wordnet: Path) -> dict[str, dict[str, list[str]]]:
+    forms: dict[str, dict[str, list[str]]] = {}
+    for name in WORDNET_CLASSES:
+        lines = (line.split() for line in (wordnet / f"{name}.exc").read_text(encoding="utf-8").splitlines())
+        forms[name] = {form: bases for form, *bases in lines if form.isalpha()}
+    return forms
+
+
+def build(articles: list[list[Block]], scowl: Path, wordnet: Path, out: Path) -> None:
+    tally = Tally()
+    for blocks in articles:
+        tally.add_article(blocks)
+    tally.add_scowl(scowl)
+    tally.add_wordnet(wordnet)
+    tally.add_compounds()
+    out.mkdir(parents=True, exist_ok=True)
+    pq.write_table(
+        word_table(tally),
+        out / "lexicon.parquet",
+        compression="zstd",
+        compression_level=15,
+        use_dictionary=[*COUNTS, "level", "name_level"],
+        column_encoding={"word": "DELTA_BYTE_ARRAY"},
+    )
+    np.savez_compressed(out / "pairs.npz", pairs=pair_table(tally))
+    (out / "irregular.json").write_text(json.dumps(irregular_forms(wordnet), separators=(",", ":")), encoding="utf-8")
