@@ -38,7 +38,7 @@ _TABLES = {
         "volume": Column("The volume, from the front matter."),
         "issue": Column("The issue, from the front matter."),
         "year": Column("The year of publication, from the front matter.", (1600, 2099)),
-        "doi": Column("The first DOI in the front matter."),
+        "doi": Column("The first DOI in the front matter or the running heads."),
         "sentence_count": _from(0, "Sentences in all zones."),
         "token_count": _from(0, "Tokens in all zones."),
         "word_count": _from(0, "Words in all zones."),

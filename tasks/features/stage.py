@@ -35,7 +35,7 @@ def describe(shard: Shard, options: FeatureOptions) -> Shard:
     prose = text.sentence_tokens.spread(sentences.prose)
     repetition_rate, signatures = sketch(text, prose)
     columns = {
-        **front_matter(text),
+        **front_matter(text, shard.edits),
         **document_counts(text, sentences, text.by_document(shard.edits).sizes),
         **prose_measures(text, sentences, prose),
         "repetition_rate": repetition_rate,
