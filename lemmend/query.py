@@ -23,7 +23,7 @@ Term = list[Condition]
 
 
 def parse(query: str, case_sensitive: bool = False) -> list[Term]:
-    items = []
+    items: list[str] = []
     for item in query.split():
         # The tables keep clitics apart, and users type them joined.
         items += list(parted.groups()) if (parted := CLITIC.fullmatch(item)) else [item]

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from lemmend.tasks.arrays import Bools, Ints, encoded, numbers, offsets, ranges
 
 # pandas writes 1.0 in a column that once had a gap, and R writes 1e+05.
-NUMBER = r"^\s*(?P<number>\d{1,10}(?:\.0)?|\de\+0\d)\s*$"
+NUMBER = r"^\s*(?P<number>\d{1,10}(?:\.0)?|\d(?:\.\d+)?[eE]\+0\d)\s*$"
 NOT_GIVEN = ("", "_", "NA")
 # The words that pandas reads as missing only in this spelling, so that their lower-case lemmas survive.
 SPELLING = {"none": "None", "na": "NA", "<na>": "<NA>", "#n/a": "#N/A", "#na": "#NA"}
@@ -27,7 +27,7 @@ def whole_numbers(column: pa.ChunkedArray, pattern: str = NUMBER) -> Ints:
         return numbers(column)
     codes, strings = encoded(column)
     values = numbers(pc.struct_field(pc.extract_regex(strings, pattern), "number").cast(pa.float64()).fill_null(-1))
-    return np.append(np.where(values < 2**31, values, -1), -1).astype(np.int32).take(codes)
+    return np.append(np.where((values < 2**31) & (values % 1 == 0), values, -1), -1).astype(np.int32).take(codes)
 
 
 def words_and_spacing(rows: pa.Table, sids: Ints, tids: Ints) -> tuple[Bools, Ints]:
@@ -74,7 +74,8 @@ def with_lost_words(rows: pa.Table) -> pa.Table:
     if token.null_count or lemma.null_count:
         token, lemma = token.cast(pa.string()), lemma.cast(pa.string())
         respelt = pa.array(SPELLING.values()).take(pc.index_in(lemma, pa.array(SPELLING.keys())))
-        token = pc.coalesce(token, respelt, lemma, "null")
+        # With no tag either, the row held no word; it is left empty, to be refused.
+        token = pc.coalesce(token, respelt, lemma, pc.if_else(rows["pos"].is_null(), "", "null"))
         stem = pc.struct_field(pc.extract_regex(pc.utf8_lower(token), "^(?P<stem>null|nan)(?:s|ed|ing)?$"), "stem")
         cells |= {"token": token.dictionary_encode(), "lemma": pc.coalesce(lemma, stem, token).dictionary_encode()}
     if rows["pos"].null_count:

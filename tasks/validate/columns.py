@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from lemmend.tasks.arrays import Ints, whole
+from lemmend.tasks.arrays import Ints, dictionary, encoded
 from lemmend.tasks.shard import WORD
 from lemmend.tasks.validate.faults import NoTable, Unreadable, shown
 
@@ -66,11 +66,14 @@ def as_text(column: pa.ChunkedArray | pa.Array, role: str) -> pa.DictionaryArray
     if pa.types.is_temporal(kind) or pa.types.is_nested(kind) or pa.types.is_boolean(kind):
         raise Unreadable("column-type", f"the column for {role} holds {kind}, not text or numbers")
     try:
-        text = whole(column.cast(pa.string()))
+        # A dictionary is not unpacked, since a small file can repeat one huge value in every row.
+        codes, values = encoded(column if pa.types.is_dictionary(column.type) else column.cast(pa.string()))
+        text = values.cast(pa.string())
         text.validate(full=True)
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
         raise Unreadable("encoding", f"the column for {role} is not UTF-8 text") from None
-    return text.dictionary_encode()
+    merged, distinct = encoded(text)
+    return dictionary(np.append(merged, -1).take(codes), distinct)
 
 
 def rows_of(columns: dict[str, pa.Array | pa.ChunkedArray], lines: Ints) -> pa.Table:

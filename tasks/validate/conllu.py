@@ -33,7 +33,7 @@ def read(stream: BinaryIO, head: str, stem: str, options: ReadOptions) -> Readin
         for _, text in lines.each(opens_document):
             documents += 1
             ids.append(text.partition("=")[2].strip() or f"{stem}-{documents}")
-        docs = np.cumsum(opens_document)
+        docs = opens_document.astype(np.int32).cumsum()
 
         # Only a blank line or a new document ends a sentence; a comment does not.
         breaks = np.cumsum(opens_document | lines.matching(r"^\s*$"))

@@ -92,6 +92,13 @@ def read(stream: BinaryIO, layout: Layout, quoting: Quoting, options: ReadOption
             whole[-1] = False
         for line, text in lines.each(~whole):
             yield _broken(line, text, layout, quoted)
+        if quoting == "backslash":
+            # R leaves a backslash single here, and Spark doubles it.
+            unclear = whole & lines.matching(r"\\\\")
+            for line, text in lines.each(unclear):
+                doc_id = _cells(text, layout.delimiter)[layout.places["id"]]
+                yield BrokenRow(quotes.BACKSLASHES._replace(line=line), doc_id, spoils_neighbours=False)
+            whole &= ~unclear
         if whole.any():
             lines = lines.where(whole)
             cells = lines.cells(layout.places, layout.width, layout.delimiter, quoted)

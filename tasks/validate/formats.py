@@ -27,7 +27,8 @@ OTHER_FORMS = {
     (b"PK\3\4", b"\xd0\xcf\x11\xe0"): "a spreadsheet or an archive",
     (b"[{", b"[\n", b"{"): "JSON",
     (b"<",): "HTML or XML",
-    (b"\x1f\x8b",): "compressed, though its name does not end in .gz",
+    (b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf"): "compressed, though not named .gz, .bz2, .xz or .zip",
+    (b"\x80\x04", b"\x80\x05", b"\xff\xff\xff\xff"): "a pickle or an Arrow stream",
 }
 
 
@@ -60,7 +61,7 @@ def _readings(
 
 
 def spool_file(
-    stream: BinaryIO, path: Path, name: str, out: IO[bytes], work: Path | None, options: ReadOptions
+    stream: BinaryIO, path: Path, name: str, out: IO[bytes], work: str | None, options: ReadOptions
 ) -> Contents:
     """Write the file's documents to `out`, under the reading that leaves the fewest rows broken."""
     start = stream.read(HEAD_BYTES)

@@ -73,7 +73,7 @@ class _Search:
         ready: list[File] = []
         for depth in itertools.count():
             wanted = worth_opening(file.place for file in files)
-            packed = []
+            packed: list[File] = []
             for file in files:
                 is_packed = archives.is_packed(file.place)
                 if not (file.named or file.place in wanted) or (is_packed and depth == archives.MAX_DEPTH):
@@ -124,7 +124,7 @@ class _Search:
         """Of copies, the best-described is kept. Of different documents under one id, none is."""
         spoilt = {refusal.doc_id: refusal.file for refusal in refused}
         candidates.sort(key=lambda source: (source.doc_id, not source.text, not source.metadata, source.fingerprint))
-        sources, copied = [], set()
+        sources, copied = [], set[str]()
         for doc_id, group in itertools.groupby(candidates, lambda source: source.doc_id):
             first, *others = group
             if doc_id not in spoilt and all(self._same(first, other) for other in others):

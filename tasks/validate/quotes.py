@@ -7,10 +7,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lemmend.tasks.arrays import Bools, Ints, encoded, numbers
+from lemmend.tasks.validate.cells import rows_matching
+from lemmend.tasks.validate.faults import Fault
 
 CELL = r'"(?:[^"]|"")*"'
 # No program quotes a plain word and leaves the header bare, so "word" shows nothing. Nor does a ruled line of quotes.
 INCONCLUSIVE = r'^"(?:[\pL\pN]*|"{8,})"$'
+BACKSLASHES = Fault("quoting", "a backslash here may be text or an escape; save the table with quotes doubled instead")
 
 
 def _matching(strings: pa.Array, pattern: str) -> Bools:
@@ -50,3 +53,12 @@ def unquote(rows: pa.Table, bare: Bools) -> pa.Table:
         column = _unquoted(codes, strings, quoted[role][codes] & in_quoted_document) if len(strings) else rows[role]
         rows = rows.set_column(rows.schema.get_field_index(role), role, column)
     return rows
+
+
+def escaped_quotes(rows: pa.Table, bare: Bools) -> Bools:
+    """The rows whose token is a backslash and a quote, in `bare` documents that have no quote without a backslash."""
+    escaped = rows_matching(rows["token"], r'^\\"$')
+    if escaped.any():
+        docs = numbers(rows["doc"])
+        escaped &= bare[docs] & ~np.isin(docs, docs[rows_matching(rows["token"], r'(?:^|[^\\])"')])
+    return escaped

@@ -35,6 +35,8 @@ DOCUMENTS = pa.schema(
         ("metadata", pa.map_(pa.string(), pa.string())),
     ]
 )
+# A document's place in the shard, its id, hash, source text and metadata.
+Described = tuple[int, str, str, str | None, Record]
 
 
 def read_shard(sources: Sequence[Source], options: ReadOptions) -> tuple[Shard, list[Refusal]]:
@@ -76,7 +78,7 @@ def from_table(table: pa.Table, options: ReadOptions) -> Shard:
     for doc, fault in (faults | checked.faults).items():
         row = f", row {fault.line}" if fault.line else ""
         raise LemmendError(f"Document {shown(ids[doc])}{row}: {fault.reason.replace('on line', 'in row')}")
-    described = [(doc, ids[doc], sha256, None, {}) for doc, sha256 in enumerate(_hashes(checked))]
+    described: list[Described] = [(doc, ids[doc], sha256, None, {}) for doc, sha256 in enumerate(_hashes(checked))]
     return Shard(_documents(checked, described), checked.tokens)
 
 
@@ -103,7 +105,7 @@ def _hashes(checked: Checked) -> Iterator[str]:
     return (hashlib.sha256(data[start:end]).hexdigest() for start, end in itertools.pairwise(bounds))
 
 
-def _documents(checked: Checked, described: Sequence[tuple[int, str, str, str | None, Record]]) -> pa.Table:
+def _documents(checked: Checked, described: Sequence[Described]) -> pa.Table:
     docs, ids, hashes, texts, records = zip(*described, strict=True)
     places = np.array(docs)
     others = [[item for item in record.items() if item[0] not in OWN_COLUMNS] for record in records]

@@ -37,6 +37,7 @@ def check(rows: pa.Table, ids: list[str], bare: Bools, options: ReadOptions) -> 
     faults: dict[int, Fault] = {}
     rows = cells.with_lost_words(quotes.unquote(rows.combine_chunks(), bare))
     rows = _ordered(_numbered(rows, faults), faults)
+    _blame(rows, quotes.escaped_quotes(rows, bare), faults, quotes.BACKSLASHES)
     _check_cells(rows, faults, options)
     counts = np.bincount(numbers(rows["doc"]), minlength=len(ids))
     for doc in np.flatnonzero(counts == 0).tolist():
@@ -132,11 +133,13 @@ def _check_cells(rows: pa.Table, faults: dict[int, Fault], options: ReadOptions)
             _blame(rows, (lengths > options.max_token_characters)[codes], faults, too_long)
         if role == "token" and not lengths.all():
             # White space may have been trimmed away; anything else was a word.
-            blank = cells.rows_matching(rows["pos"], "^(?:|_?SP|SPACE)$")
+            blank = cells.rows_matching(rows["pos"], "^(?:_?SP|SPACE)$")
             _blame(rows, (lengths == 0)[codes] & ~blank, faults, EMPTY_TOKEN)
 
 
 def _unknown_tag(tag: str) -> Fault:
+    if tag.strip() in tags.UPOS_OF:
+        return Fault("tag-set", f"the tag {shown(tag)} has spaces around it; save the table without padding its cells")
     if any(known.startswith(tag) for known in tags.UPOS_OF):
         return Fault("tag-set", f"the tag {shown(tag)} is only the start of a tag; the row seems to be cut off")
     return Fault("tag-set", f"the tag {shown(tag)} is neither a UPOS nor a Penn Treebank tag")

@@ -46,7 +46,7 @@ def _spooled(file: File, sha256: str, cache: Cache, options: ReadOptions) -> Sca
     def make(folder: Path) -> dict[str, Any]:
         try:
             with file.path.open("rb") as stream, (folder / SPOOL).open("wb") as out:
-                found = vars(spool_file(stream, file.path, file.name, out, folder, options))
+                found = vars(spool_file(stream, file.path, file.name, out, str(folder), options))
         except Unreadable as error:
             if error.fault.check == "in-use":  # this passes without a change to the file, so it is not remembered
                 raise

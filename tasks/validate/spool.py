@@ -23,6 +23,7 @@ from lemmend.tasks.validate.options import ReadOptions
 
 MAX_BROKEN_ROWS = 10_000
 MAX_ID_CHARACTERS = 1_000
+MAX_BATCH_BYTES = 250_000_000
 LINE_BYTES = 8
 # A piece is one document's rows from one batch.
 PIECE = np.dtype([(name, np.int64) for name in ("doc", "text", "length", "lines", "rows", "first", "last")])
@@ -76,6 +77,9 @@ class Spool:
     def _add(self, rows: pa.Table) -> None:
         if not rows.num_rows:
             return
+        if sum(_size(rows[role]) for role in CELLS) > MAX_BATCH_BYTES:
+            reason = f"{rows.num_rows:,} rows unpack to more than {MAX_BATCH_BYTES:,} bytes"
+            raise Unreadable("too-large", reason, rows["line"][0].as_py())
         codes, ids = encoded(rows["id"])
         if (codes[1:] < codes[:-1]).any():
             order = np.argsort(codes, kind="stable")
@@ -156,6 +160,11 @@ def _around(pieces: np.ndarray, line: int) -> Ints:
         near = (last == last[last < line].max(initial=-1)) | (first == first[first > line].min(initial=1 << 62))
     docs: Ints = pieces["doc"][near]
     return docs
+
+
+def _size(column: pa.ChunkedArray) -> int:
+    codes, strings = encoded(column)
+    return int(np.append(numbers(pc.binary_length(strings)), 0).take(codes).sum())
 
 
 def _written(column: pa.ChunkedArray, ends_row: bool) -> pa.Array:

@@ -22,7 +22,7 @@ BATCH_ROWS = 100_000
 def _damage_refused(kind: str) -> Iterator[None]:
     try:
         yield
-    except (pa.ArrowException, sqlite3.DatabaseError, UnicodeError, OSError) as error:
+    except (pa.ArrowException, sqlite3.DatabaseError, UnicodeError, KeyError, OSError) as error:
         # Arrow reports bad bytes as an OSError too, but only the system's own errors have a number.
         if isinstance(error, MemoryError) or getattr(error, "errno", None):
             raise
@@ -39,12 +39,12 @@ def _numbered(batches: Iterable[pa.RecordBatch]) -> Reading:
 
 def read_parquet(path: Path) -> Reading:
     with _damage_refused("Parquet"), path.open("rb") as stream:
-        file = pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
-        names = file.schema_arrow.names
+        names = pq.read_schema(stream).names
         if {"source_row", "space_after"} <= set(names):
             raise NoTable("own-output", "lemmend wrote this table; `lemmend convert --to pos` makes input of an export")
         wanted = [names[place] for place in roles(names).values()]
-        yield from _numbered(file.iter_batches(BATCH_ROWS, columns=wanted, use_threads=False))
+        file = pq.ParquetFile(stream, read_dictionary=wanted, buffer_size=1 << 20, pre_buffer=False)
+        yield from _numbered(map(_checked, file.iter_batches(BATCH_ROWS, columns=wanted, use_threads=False)))
 
 
 def read_arrow(path: Path) -> Reading:

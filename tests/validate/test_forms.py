@@ -113,7 +113,7 @@ def test_quoted_cells_keep_line_breaks_and_tabs(read, delimiter):
     assert [line_of(found.sources[0], row) for row in (1, 2, 3, 4)] == [2, 5, 8, 9]
 
 
-@pytest.mark.parametrize("words", [['"'], ['"', '""""'], ['"word"'], ['""'], ['"a', 'b"']])
+@pytest.mark.parametrize("words", [['"'], ['"', '""""'], ['"word"'], ['""'], ['"a', 'b"'], ['\\"', '"']])
 def test_the_readers_own_quotes_are_never_undone(read, words):
     given = [("a", 1, at, word, word, "PUNCT") for at, word in enumerate(words, 1)]
     assert read({"a.pos": bare(given)}).rows == given

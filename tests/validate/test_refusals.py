@@ -4,8 +4,10 @@ import gzip
 import sqlite3
 from contextlib import closing
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
-from forms import bare, database, parquet, quoted, tarred, zipped
+from forms import bare, database, like_r, parquet, quoted, tarred, zipped
 from tables import COLUMNS, rows, tsv
 
 from lemmend.tasks.validate import archives, lines
@@ -33,12 +35,17 @@ CASES = {
     "short row between quotes": ("bad.pos", CURLY.replace("two\ttwo", "two"), 3, "row-width"),
     "stray quote": ("bad.csv", quoted(BAD).replace("two,two", '2",two'), 3, "quoting"),
     "two stray quotes": ("bad.csv", CURLY.replace("\t", ","), 2, "quoting"),
+    "escaped quotes": ("bad.tsv", TEXT.replace("two", '\\"'), 3, "quoting"),
+    "escaped backslash": ("bad.tsv", like_r(rows('" \\\\', "bad"), "\t"), 3, "quoting"),
     "word for a number": ("bad.pos", TEXT.replace("\t2\t1", "\tx\t1"), 5, "number"),
     "fraction": ("bad.pos", TEXT.replace("\t1\t2", "\t1\t2.5"), 3, "number"),
     "negative number": ("bad.pos", TEXT.replace("\t1\t2", "\t1\t-2"), 3, "number"),
     "huge number": ("bad.pos", TEXT.replace("\t1\t2", "\t1\t4294967298"), 3, "number"),
     "no id": ("bad.pos", TEXT.replace("bad\t1\t2", "\t1\t2"), 3, "document-id"),
     "unknown tag": ("bad.pos", TEXT.replace("three\tNOUN", "three\tBANANA"), 4, "tag-set"),
+    "padded cells": ("bad.csv", quoted(BAD).replace(",", ", "), 2, "tag-set"),
+    "totals": ("bad.csv", quoted([("bad", 9, 15, "", "", "")]), 2, "empty-token"),
+    "row of nulls": ("bad.db", database([*BAD, ("bad", 9, 15, None, None, None)]), 6, "empty-token"),
     "empty token": ("bad.pos", TEXT.replace("two\ttwo", "\t"), 3, "empty-token"),
     "one id twice": ("bad.pos", TEXT + tsv("other words", "bad"), 8, "duplicate-key"),
     "not UTF-8": ("bad.pos", TEXT.encode().replace(b"four", b"f\xf6ur"), 5, "encoding"),
@@ -114,6 +121,13 @@ def test_unpacking_stops_at_the_limit_and_at_an_absurd_ratio(read, name, monkeyp
     assert read({name: packed[name]}, max_unpacked_bytes=100_000).faults == [("a", name, None, "too-large")]
     monkeypatch.setattr(archives, "ANY_RATIO_BYTES", 100_000)
     assert "times its size" in read({name: packed[name]}).refused[0].reason
+
+
+def test_a_small_parquet_file_of_huge_repeats_is_not_unpacked(read, tmp_path):
+    huge = pa.DictionaryArray.from_arrays([0] * 50_000, ["x" * 200_000])
+    cells = [["a"] * 50_000, [1] * 50_000, list(range(50_000)), huge, huge, ["X"] * 50_000]
+    pq.write_table(pa.table(cells, names=COLUMNS), tmp_path / "a.parquet", store_schema=False)
+    assert read(tmp_path).faults == [("a", "a.parquet", 1, "too-large")]
 
 
 def test_an_endless_line_is_refused(read):
