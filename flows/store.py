@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from lemmend.errors import UsageError
+from lemmend.errors import LemmendError, UsageError
 
 MANIFEST = "manifest.json"
 REPORT = "report.html"
@@ -30,6 +30,7 @@ class Store:
         self.scratch = self.path / "scratch"
         self.unfinished = self.path / ".unfinished"
         self.last_job = self.path / "last-run.json"
+        self.quarantine = self.path / "quarantine.json"
 
     @classmethod
     def named(cls, artifacts: Path, name: str) -> Store:
@@ -40,6 +41,10 @@ class Store:
     @classmethod
     def every(cls, artifacts: Path) -> list[Store]:
         return [cls(marker.parent) for marker in sorted(artifacts.glob(f"*/{MARKER}"))]
+
+    @classmethod
+    def chosen(cls, artifacts: Path, name: str | None) -> list[Store]:
+        return cls.every(artifacts) if name is None else [cls.find(artifacts, name)]
 
     @classmethod
     def find(cls, artifacts: Path, name: str | None) -> Store:
@@ -79,7 +84,7 @@ class Store:
                 fresh.replace(link)
 
     @contextmanager
-    def lock(self, on_wait: Callable[[], object] = lambda: None) -> Iterator[None]:
+    def lock(self, on_wait: Callable[[], object] = lambda: None, wait: bool = True) -> Iterator[None]:
         """Wait until no other process works on this corpus. The system frees the lock if its holder dies."""
         from filelock import FileLock, Timeout
 
@@ -91,6 +96,8 @@ class Store:
         try:
             lock.acquire(blocking=False)
         except Timeout:
+            if not wait:
+                raise LemmendError(f"A run on {self.name} is under way") from None
             on_wait()
             lock.acquire()
         try:
@@ -105,6 +112,15 @@ class Store:
         draft = self.unfinished / target.name
         draft.write_text(json.dumps(value, indent=2) + "\n", encoding="utf-8")
         draft.replace(target)
+
+
+def read_manifest(folder: Path | None, name: str = MANIFEST) -> dict[str, Any]:
+    """Empty if there is none, or if it is damaged."""
+    try:
+        manifest = json.loads((folder / name).read_bytes()) if folder else {}
+    except (FileNotFoundError, ValueError):
+        return {}
+    return manifest if isinstance(manifest, dict) and manifest.keys() >= {"digest", "files", "inputs"} else {}
 
 
 def corpus_name(inputs: Sequence[Path]) -> str:

@@ -2,11 +2,72 @@
 
 from __future__ import annotations
 
-from os import PathLike
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
 
 from lemmend.corpus import Corpus
+from lemmend.errors import UsageError
+from lemmend.flows.store import DEFAULT_ARTIFACTS
+
+if TYPE_CHECKING:
+    from lemmend.flows.job import AnyPath, Result
 
 
-def open(export: str | PathLike[str]) -> Corpus:
+def run(
+    *inputs: AnyPath | Iterable[AnyPath],
+    artifacts: AnyPath = DEFAULT_ARTIFACTS,
+    name: str | None = None,
+    config: AnyPath | None = None,
+    encoding: str | None = None,
+    workers: int | None = None,
+    dask: str | None = None,
+    allow_shrink: bool = False,
+) -> Result:
+    """As `lemmend run`, with the same options. Raises `Halted` when a gate halts the run."""
+    from lemmend.flows.job import Job
+    from lemmend.flows.launch import launch
+
+    paths = [path for given in inputs for path in ([given] if isinstance(given, str | os.PathLike) else given)]
+    if inputs and not paths:
+        raise UsageError("The list of inputs is empty")
+    return launch(Job.of(paths, artifacts, name, config, encoding, workers, dask, allow_shrink))
+
+
+@dataclass(frozen=True)
+class Repaired:
+    """Tables as in an export, without the features: pandas frames for a frame, Arrow tables for a table."""
+
+    documents: Any
+    tokens: Any
+    sentences: Any
+    edits: Any
+
+
+def repair(frame: Any, config: AnyPath | Mapping[str, Any] | None = None) -> Repaired:
+    """Repair a token table in memory, with no server, gates or files.
+
+    `config` is a settings file, or its tables as a dict. Without it the defaults hold, whatever the working directory.
+    """
+    from lemmend import settings
+    from lemmend.tasks import clean, sentences, validate
+    from lemmend.tasks.export.parquet import plain_table
+
+    chosen = settings.load(Path(config)) if isinstance(config, str | os.PathLike) else settings.parse(config or {})
+    is_pandas = hasattr(frame, "iloc")
+    try:
+        table = pa.Table.from_pandas(frame, preserve_index=False, nthreads=1) if is_pandas else pa.table(frame)
+    except (TypeError, ValueError) as error:
+        raise UsageError(f"repair takes a pandas or Arrow table with one type in each column: {error}") from None
+    shard = sentences.rebuild(clean.clean(validate.from_table(table, chosen.read), chosen.repair), chosen.repair)
+    tables = [plain_table(part) for part in (shard.documents, shard.tokens, shard.sentences, shard.edits)]
+    return Repaired(*(part.to_pandas(use_threads=False) if is_pandas else part for part in tables))
+
+
+def open(export: AnyPath) -> Corpus:
     """An export or a release. A corpus's folder under artifacts/ stands for its current export."""
     return Corpus(export)

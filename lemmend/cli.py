@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import argparse
+import atexit
+import gc
 import importlib
 import os
 import pkgutil
@@ -12,6 +14,7 @@ from collections.abc import Sequence
 import lemmend
 from lemmend import commands
 from lemmend.errors import LemmendError
+from lemmend.startup import bar_pandas
 from lemmend.terminal import printable
 
 INTERRUPTED = 130
@@ -32,8 +35,11 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    args = build_parser().parse_args(argv)
+    if argv is None:  # The process is ours.
+        bar_pandas()
+        atexit.register(gc.freeze)  # Spares the last collection, of everything that Prefect has loaded.
     try:
+        args = build_parser().parse_args(argv)
         status: int = args.handler(args)
         sys.stdout.flush()
     except BrokenPipeError:

@@ -1,0 +1,95 @@
+"""The record of a run. docs/export.md describes its keys."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from dataclasses import asdict
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from lemmend import __version__
+from lemmend.checksums import CHECKSUMS, hash_files, write_checksums
+from lemmend.corpus import FORMAT_VERSION
+from lemmend.flows.signatures import TABLE_LIBRARIES, code_hashes, dependencies
+from lemmend.flows.store import MANIFEST, REPORT
+from lemmend.tasks.emails import mask_addresses
+from lemmend.tasks.export.files import digest_of, flush_to_disk
+
+if TYPE_CHECKING:
+    from lemmend.flows.run import Run
+
+
+def masked(value: Any) -> Any:
+    """The value with no e-mail address in any of its strings."""
+    if isinstance(value, dict):
+        return {mask_addresses(key): masked(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [masked(item) for item in value]
+    return mask_addresses(value) if isinstance(value, str) else value
+
+
+def build_manifest(run: Run, halted: dict[str, str] | None = None) -> dict[str, Any]:
+    plan, settings = run.plan, run.plan.job.settings
+    files = {} if halted else run.files
+    tables, edits, documents = Counter[str](), Counter[tuple[str, str]](), Counter[tuple[str, str]]()
+    for name, file in files.items():
+        tables[name.partition("/")[0]] += file["rows"]
+    for stage, rule, count, touched in (entry for part in ([] if halted else run.parts) for entry in part.repairs):
+        edits[rule, stage] += count
+        documents[rule, stage] += touched
+    processed = len(run.redone.intersection(run.passing))
+    manifest = {
+        "format_version": FORMAT_VERSION,
+        "corpus": plan.job.store.name,
+        "created": datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
+        "status": "halted" if halted else "quarantined" if run.quarantine else "passed",
+        "halted": halted,
+        "code": {"version": __version__, "sha256": digest_of(code_hashes())},
+        "dependencies": dependencies(*TABLE_LIBRARIES, "prefect", "great-expectations", "pandas"),
+        "settings": settings.recorded(),
+        "stages": plan.stages,
+        "digest": plan.digest,
+        "documents": {
+            "total": plan.total,
+            "processed": processed,
+            "reused": len(run.passing) - processed,
+            "quarantined": len(run.quarantine),
+            "removed": len(plan.removed),
+        },
+        "input_rows": sum(run.input_rows.get(doc_id, 0) for doc_id in run.passing),
+        "tables": dict(tables),
+        "gates": list(run.gates.values()),
+        "quarantine": [asdict(refusal) for refusal in sorted(run.quarantine, key=lambda r: (r.doc_id, r.file))],
+        "repairs": [
+            {"rule": rule, "stage": stage, "count": count, "documents": documents[rule, stage]}
+            for (rule, stage), count in sorted(edits.items(), key=lambda item: (-item[1], item[0]))
+        ],
+        "skipped": plan.inventory.skipped,
+        "suites": settings.suites,
+        "files": files,
+    }
+    inputs = [
+        {"doc_id": source.doc_id}
+        | (run.public if "@" in "".join(source.hashes) + source.file else dict)(
+            {"file": source.file, "fingerprint": source.fingerprint, "hashes": source.hashes}
+        )
+        for source in plan.inventory.sources
+    ]
+    return {**run.public(manifest), "inputs": inputs}
+
+
+def write_record(folder: Path, manifest: dict[str, Any]) -> None:
+    """The manifest, the report and, last, the checksums of everything."""
+    from lemmend.tasks.export.report import write_report
+
+    # One line for each input: a corpus may have 100,000.
+    head = json.dumps(manifest | {"inputs": []}, indent=2).removesuffix("]\n}")
+    lines = ",\n".join(f"    {json.dumps(entry)}" for entry in manifest["inputs"])
+    (folder / MANIFEST).write_text(f"{head}\n{lines}\n  ]\n}}\n", encoding="utf-8")
+    write_report(folder / REPORT, manifest, None if manifest["halted"] else folder)
+    tables = {name: file["sha256"] for name, file in manifest["files"].items()}
+    write_checksums(folder, tables | hash_files(folder, [MANIFEST, REPORT]))
+    for name in (MANIFEST, REPORT, CHECKSUMS):
+        flush_to_disk(folder / name)

@@ -1,0 +1,104 @@
+"""What a run would redo, and why, without doing it."""
+
+from __future__ import annotations
+
+import tempfile
+from collections import defaultdict
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from lemmend.expectations.suites import STAGES
+from lemmend.flows.job import Job
+from lemmend.flows.manifest import masked
+from lemmend.flows.plan import Plan, check_inputs
+from lemmend.flows.signatures import TABLE_LIBRARIES, dependencies
+from lemmend.flows.store import MARKER
+
+
+def preview(job: Job, verify: bool) -> dict[str, Any]:
+    check_inputs(job)
+    with ExitStack() as stack:
+        if (job.store.path / MARKER).exists():
+            stack.enter_context(job.store.lock(wait=False))
+            plan = Plan(job, verify)
+        else:
+            plan = Plan(job, verify, scratch=Path(stack.enter_context(tempfile.TemporaryDirectory())))
+        changes = {} if plan.up_to_date else _changes(plan)
+        redo = [] if plan.up_to_date or plan.alarm else _redo(plan, changes)
+    processed, refused = sum(len(entry["documents"]) for entry in redo), len(plan.inventory.refused)
+    if plan.up_to_date:
+        refused = len(plan.previous["quarantine"])
+    return {
+        "corpus": job.store.name,
+        "export": plan.current and str(plan.current),
+        "up_to_date": plan.up_to_date,
+        "would_halt": plan.alarm,
+        "documents": {
+            "total": plan.total,
+            "processed": processed,
+            "reused": plan.total - processed - refused,
+            "quarantined": refused,
+            "removed": len(plan.removed),
+        },
+        "redo": redo,
+        "removed": plan.removed,
+        "why": [] if plan.up_to_date else [*dict.fromkeys(changes.values()), *_other_reasons(plan)],
+    }
+
+
+def _changes(plan: Plan) -> dict[str, str]:
+    """For each stage that differs from the last export's, how."""
+    if not plan.previous:
+        return {}
+    changes = {}
+    for stage, now in plan.stages.items():
+        if now["code"] != plan.previous["stages"][stage]["code"]:
+            changes[stage] = f"the code or models of {stage} changed"
+        elif now["settings"] != plan.previous["stages"][stage]["settings"]:
+            then = plan.previous["settings"]
+            keys = [
+                f"{section}.{key}"
+                for section, values in plan.job.settings.recorded().items()
+                for key, value in values.items()
+                if then[section].get(key) not in (value, masked(value))
+            ]
+            changes[stage] = f"settings changed: {', '.join(keys)}"
+    for name, version in dependencies(*TABLE_LIBRARIES).items():
+        if plan.previous["dependencies"].get(name) != version:
+            changes["validate"] = f"the version of {name} changed"
+    return changes
+
+
+def _redo(plan: Plan, changes: dict[str, str]) -> list[dict[str, Any]]:
+    quarantined = {entry["doc_id"] for entry in plan.previous.get("quarantine", ())}
+    groups: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for stage, sources in plan.starts.items():
+        cause = next((changes[name] for name in STAGES[: STAGES.index(stage) + 1] if name in changes), None)
+        for source in sources:
+            if source.doc_id not in plan.known:
+                why = "added"
+            elif plan.known[source.doc_id] != source.fingerprint:
+                why = "edited"
+            elif source.doc_id in quarantined and not cause:
+                why = "in quarantine"
+            else:
+                why = cause or "their stage artifacts are missing or damaged"
+            groups[stage, why].append(source.doc_id)
+    return [{"from_stage": stage, "why": why, "documents": doc_ids} for (stage, why), doc_ids in groups.items()]
+
+
+def _other_reasons(plan: Plan) -> list[str]:
+    if not plan.previous:
+        return ["there is no export yet"]
+    then, suites = plan.previous, plan.job.settings.suites
+    reasons = [
+        f"the {name} suite changed"
+        for name in STAGES
+        if then["suites"][name] not in (suites[name], masked(suites[name]))
+    ]
+    if plan.known != {source.doc_id: source.fingerprint for source in plan.inventory.sources}:
+        reasons.append("the input changed")
+    if not plan.export_is_whole:
+        reasons.append("the current export is damaged")
+    return reasons or ([] if _changes(plan) else ["the names of input files, or the files in quarantine, changed"])

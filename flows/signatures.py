@@ -1,0 +1,83 @@
+"""What each stage's result depends on besides its documents: its code, its models and its settings."""
+
+from __future__ import annotations
+
+import platform
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from lemmend import expectations, tasks
+from lemmend.expectations.suites import STAGES
+from lemmend.settings import Settings, as_json
+from lemmend.tasks.export.files import digest_of, sha256_of
+from lemmend.tasks.text.options import RepairOptions
+
+TASKS, EXPECTATIONS = Path(tasks.__file__).parent, Path(expectations.__file__).parent
+
+# Every stage reads and writes through these, and is measured by them.
+SHARED_CODE = (
+    *sorted(TASKS.glob("*.py")),
+    *(TASKS / "export" / name for name in ("parquet.py", "splice.py", "columns.py")),
+    *(EXPECTATIONS / name for name in ("metrics.py", "ledger.py", "tally.py")),
+    Path(__file__).with_name("stages.py"),
+)
+STAGE_CODE = {stage: (TASKS / stage,) for stage in STAGES} | {"clean": (TASKS / "clean", TASKS / "text")}
+# The libraries that can change a table's bytes.
+TABLE_LIBRARIES = ("pyarrow", "numpy", "ftfy")
+
+
+@cache
+def dependencies(*names: str) -> dict[str, str]:
+    return {"python": platform.python_version()} | {name: metadata.version(name) for name in names}
+
+
+@cache
+def code_hashes() -> dict[str, str]:
+    shared = [sha256_of(path) for path in SHARED_CODE]
+    return {
+        stage: digest_of([shared, [(path.name, sha256_of(path)) for folder in folders for path in _files(folder)]])
+        for stage, folders in STAGE_CODE.items()
+    }
+
+
+def _files(folder: Path) -> Iterator[Path]:
+    for path in sorted(folder.iterdir()):
+        if not path.name.startswith((".", "__pycache__")):
+            yield from _files(path) if path.is_dir() else [path]
+
+
+def cleaning_options(options: RepairOptions) -> RepairOptions:
+    """Without the next stage's rules, so that switching one of those off does not redo the cleaning."""
+    if not options.off:
+        return options
+    import lemmend.tasks.sentences  # noqa: F401  (registers its rules)
+    from lemmend.tasks.text.rules import RULES
+
+    return replace(options, off=options.off - {name for name, rule in RULES.items() if rule.stage == "sentences"})
+
+
+def stage_options(settings: Settings) -> dict[str, Any]:
+    return {
+        "validate": settings.read,
+        "clean": cleaning_options(settings.repair),
+        "sentences": settings.repair,
+        "features": settings.features,
+        "export": settings.features,
+    }
+
+
+def stage_hashes(settings: Settings) -> dict[str, dict[str, str]]:
+    options = stage_options(settings)
+    return {stage: {"code": code_hashes()[stage], "settings": digest_of(as_json(options[stage]))} for stage in STAGES}
+
+
+def signatures(hashes: dict[str, dict[str, str]]) -> dict[str, str]:
+    """One hash a stage, which covers the stages before it too."""
+    chained, last = {}, digest_of(dependencies(*TABLE_LIBRARIES))
+    for stage in STAGES:
+        last = chained[stage] = digest_of([last, hashes[stage]])
+    return chained

@@ -1,0 +1,119 @@
+"""What a run shows in a terminal: progress while it works, and a short summary after."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from lemmend.flows.job import Progress
+from lemmend.terminal import printable
+
+if TYPE_CHECKING:
+    import rich.progress
+
+MOST_LINES = 8
+
+
+class Notes(Progress):
+    def note(self, message: str) -> None:
+        print(printable(message), file=sys.stderr, flush=True)
+
+
+class Bars(Notes):
+    def __init__(self, bars: rich.progress.Progress) -> None:
+        self.bars = bars
+
+    def begin(self, step: str, total: int | None = None) -> None:
+        for task in self.bars.tasks:
+            if task.total is None:
+                self.bars.remove_task(task.id)
+        self.bars.add_task(step, total=total)
+
+    def advance(self, documents: int) -> None:
+        self.bars.advance(self.bars.task_ids[-1], documents)
+
+
+@contextmanager
+def shown_progress() -> Iterator[Progress]:
+    """Bars on a terminal; elsewhere only the notes."""
+    if not sys.stderr.isatty():
+        yield Notes()
+        return
+    from rich import progress
+    from rich.console import Console
+
+    columns = (progress.SpinnerColumn(), "{task.description}", progress.BarColumn(), progress.TaskProgressColumn())
+    with progress.Progress(
+        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False, refresh_per_second=5
+    ) as bars:
+        yield Bars(bars)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def some(names: Sequence[str], most: int = 5) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def show(rows: Sequence[tuple[str, str]]) -> None:
+    for label, text in rows:
+        print(f"{label:<12}{printable(text)}")
+
+
+def document_counts(counts: Mapping[str, int]) -> str:
+    states = ", ".join(f"{count:,} {state}" for state, count in counts.items() if state != "total" and count)
+    return f"{counts['total']:,}" + (f" ({states})" if states else "")
+
+
+def summary(manifest: Mapping[str, Any], counts: Mapping[str, int]) -> list[tuple[str, str]]:
+    rows = [("Corpus", manifest["corpus"]), ("Documents", document_counts(counts))]
+    if tables := manifest["tables"]:
+        made = f"{counted(tables['tokens'], 'token')} in {counted(tables['sentences'], 'sentence')}"
+        rows += [("Text", f"{counted(manifest['input_rows'], 'input row')} became {made}")]
+        width = len(f"{tables['edits']:,}")
+        repairs = [f"{repair['count']:>{width},}  {repair['rule']}" for repair in manifest["repairs"]]
+        rows += _block(
+            "Repairs", repairs or ["none"], f"{tables['edits']:,} in all, by {counted(len(repairs), 'rule')}"
+        )
+    if gates := manifest["gates"]:
+        rows += [("Gates", ", ".join(f"{gate['stage']} {_verdict(gate)}" for gate in gates))]
+    refusals = [
+        f"{entry['file']}{'' if entry['line'] is None else ':' + str(entry['line'])}: {entry['reason']} [{entry['check']}]"
+        for entry in manifest["quarantine"]
+    ]
+    rows += _block("Quarantine", refusals, f"{len(refusals):,} in all; the report lists more")
+    if skipped := manifest["skipped"]:
+        rows += [("Skipped", f"{counted(len(skipped), 'file')} with no token table: {some(skipped)}")]
+    return rows
+
+
+def _verdict(gate: Mapping[str, Any]) -> str:
+    return "passed" if gate["passed"] else f"stopped {gate['failed']:,}" if gate["failed"] else "failed"
+
+
+def _block(label: str, lines: Sequence[str], rest: str) -> list[tuple[str, str]]:
+    lines = [*lines[:MOST_LINES], f"... {rest}"] if len(lines) > MOST_LINES + 1 else lines
+    return [("" if number else label, line) for number, line in enumerate(lines)]
+
+
+def forecast(preview: Mapping[str, Any]) -> list[tuple[str, str]]:
+    """What `flows.preview` found."""
+    if preview["up_to_date"]:
+        return [("Next run", "has nothing to do")]
+    if preview["would_halt"]:
+        return [("Next run", f"would halt. {preview['would_halt']}")]
+    lines = [f"would judge the gates and export, since {'; '.join(preview['why'])}"]
+    for entry in preview["redo"]:
+        doc_ids = entry["documents"]
+        lines.append(
+            f"{counted(len(doc_ids), 'document')} from {entry['from_stage']} on, {entry['why']}: {some(doc_ids)}"
+        )
+    if removed := preview["removed"]:
+        lines.append(f"{counted(len(removed), 'document')} removed: {some(removed)}")
+    counts = preview["documents"]
+    lines += [f"{counted(counts[key], 'document')} {key}" for key in ("reused", "quarantined") if counts[key]]
+    return [("" if number else "Next run", line) for number, line in enumerate(lines)]

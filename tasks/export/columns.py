@@ -1,0 +1,58 @@
+"""What each column of an export means."""
+
+from __future__ import annotations
+
+from lemmend.tasks.features import COLUMNS as FEATURE_COLUMNS
+
+_DOC_ID = {"doc_id": "The document's id."}
+_SENTENCE_ID = {"sentence_id": "The sentence's number in its document, from 1."}
+
+CORE_COLUMNS = {
+    "tokens": {
+        **_DOC_ID,
+        **_SENTENCE_ID,
+        "token_id": "The token's number in its sentence, from 1.",
+        "token": "The repaired token.",
+        "lemma": "The repaired lemma.",
+        "pos": "The Universal Dependencies part of speech.",
+        "xpos": "The input's own tag, such as a Penn tag; null where the input gave a Universal Dependencies tag.",
+        "space_after": "True if a space follows the token in the sentence's text.",
+        "source_row": "The token's row in its input document, from 1; the first row of a joined token.",
+        "source_sid": "The sentence number that the input gave that row.",
+        "source_tid": "The token number that the input gave that row.",
+    },
+    "sentences": {
+        **_DOC_ID,
+        **_SENTENCE_ID,
+        "text": "The sentence: exactly its tokens, joined by space_after.",
+        "zone": "The kind of text: front, abstract, heading, body, caption, formula, back or references.",
+        "section": "The heading that the sentence stands under; null if there is none.",
+    },
+    "documents": {
+        **_DOC_ID,
+        "source_sha256": "SHA-256 of the document's input.",
+        "input_rows": "Rows in the input table.",
+        "tagset": "The input's tags: upos or penn.",
+        "author": "The author, from bib/ or metadata.csv.",
+        "title": "The title, from bib/ or metadata.csv.",
+        "date": "The date, as bib/ or metadata.csv gives it.",
+        "metadata": "The other columns of bib/ and metadata.csv.",
+        "language": "en, or other for a document that got no English repairs.",
+        "cased": "False if the input was in lower case, so that its case was restored.",
+        "source_text_use": "What became of the text in txt/: none was there, it was used, or it was a mismatch.",
+    },
+    "edits": {
+        **_DOC_ID,
+        "stage": "The stage that made the change: clean or sentences.",
+        "rule": "The name of the rule that made it.",
+        "field": "What changed: token, lemma, pos, or sentence for a sentence break.",
+        "source_row": "The row of the input document at which it starts.",
+        "before": "What stood there; several tokens are joined by spaces.",
+        "after": "What the rule put there; empty for a removal.",
+        "replaced": "The tokens as the rule found them, from which the input can be restored.",
+    },
+}
+
+
+def descriptions(table: str) -> dict[str, str]:
+    return CORE_COLUMNS.get(table, {}) | FEATURE_COLUMNS.get(table, {})
