@@ -6,6 +6,8 @@ Columns, where a count is a number of articles unless it says otherwise:
     lower, title, upper, mixed write it so, in the middle of a sentence of prose
     cited_lower, cited_capital write it so, in a reference or an affiliation
     uses, opens, closes        tokens in all; first in a sentence; last in a heading
+    headings                   tokens in headings and titles
+    residue                    its bytes as a number, modulo a prime: see `residue`
     level, name_level          SCOWL's grade of the word in lower case, and with a capital
     classes, senses            WordNet's parts of speech, as bits; its uses in WordNet's tagged texts
     hyphen_left, hyphen_right  distinct hyphenated pairs that it begins, and ends
@@ -27,13 +29,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from lemmend.tasks.text import lexicon as shipped
-from lemmend.tasks.text.lexicon import UNLISTED, case_class, pair_slots, word_hash
+from lemmend.tasks.text.lexicon import UNLISTED, case_class, pair_slots, residue, word_hash
 from training.prose import Block, split_sentences
 
 WORDNET_CLASSES = {"noun": shipped.NOUN, "verb": shipped.VERB, "adj": shipped.ADJECTIVE, "adv": shipped.ADVERB}
 CASES = ("lower", "title", "upper", "mixed")
 COUNTS = (
-    "articles", *CASES, "cited_lower", "cited_capital", "uses", "opens", "closes", "classes", "senses",
+    "articles", *CASES, "cited_lower", "cited_capital", "uses", "opens", "closes", "headings", "classes", "senses",
     "hyphen_left", "hyphen_right", "closed_left", "closed_right",
 )  # fmt: skip
 TOKEN = re.compile(r"[^\W_]+(?:-[^\W_]+)*|[^\w\s]")
@@ -58,6 +60,7 @@ class Tally:
                 seen.update(with_parts(words))
                 cited.update(with_parts(words) if kind in ("reference", "affiliation") else ())
                 self.counts["closes"].update(word.lower() for word in words[-1:] if kind == "heading")
+                self.counts["headings"].update(word.lower() for word in words if kind in ("heading", "title"))
                 continue
             for sentence in split_sentences(text):
                 words = TOKEN.findall(sentence)
@@ -151,7 +154,7 @@ def word_table(tally: Tally) -> pa.Table:
         columns[name] = pa.array([counts.get(word, 0) for word in words], pa.int32() if name == "uses" else pa.uint16())
     for name, levels in tally.levels.items():
         columns[name] = pa.array([levels.get(word, UNLISTED) for word in words], pa.uint8())
-    return pa.table(columns)
+    return pa.table(columns | {"residue": pa.array([residue(word) for word in words], pa.uint32())})
 
 
 def pair_table(tally: Tally) -> np.ndarray:

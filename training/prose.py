@@ -9,6 +9,8 @@ from pathlib import Path
 
 Block = tuple[str, str]
 
+FOLDS = 3
+
 _SENTENCE_END = re.compile(r"(?<=[.?!])[”’\")\]]?(?:\d[\d,–-]*|\[[\d,–\- ]+\])? (?=[“\"(]?[A-Z]|[a-z]+[A-Z])")
 _ABBREVIATED = re.compile(
     r"(?:\b(?:[A-Z]|e\.g|i\.e|cf|vs|Figs?|Eqs?|Refs?|Nos?|Dr|Prof|Mrs?|Ms|St|Sect?|Tab|Suppl|approx|ca|viz|Co|subsp"
@@ -23,9 +25,9 @@ def read_articles(path: Path) -> list[list[Block]]:
         return [[(kind, " ".join(text.split())) for kind, text in json.loads(line)["blocks"]] for line in lines]
 
 
-def is_held_out(number: int) -> bool:
-    """A third of the articles train the models, against a lexicon that has not seen them."""
-    return number % 3 == 0
+def fold_of(number: int) -> int:
+    """Each fold of the articles trains the models against a lexicon made from the other folds."""
+    return number % FOLDS
 
 
 def is_well_spaced(text: str) -> bool:

@@ -1,23 +1,21 @@
-"""Lay articles out as a PDF's text, with the right sentences and zones beside them.
-
-python -m training.typeset PROSE.jsonl.gz OUT_DIR
-"""
+"""Lay articles out as a PDF's text, with the right sentences and zones beside them."""
 
 from __future__ import annotations
 
 import json
 import random
 import re
-import sys
 import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 
 from training import citations
-from training.prose import Block, is_held_out, is_well_spaced, read_articles, split_sentences
+from training.prose import Block, fold_of, is_well_spaced, split_sentences
 
-MOST_BODY_WORDS = 4500
-MOST_REFERENCES = 30
+MOST_BODY_WORDS = 3500
+MOST_REFERENCES = 16
+# Line ends alone lose too few hyphens to learn from.
+EXTRA_HYPHEN_LOSS = 0.07
 ZONES = {"title": "front", "affiliation": "front", "acknowledgments": "back"}
 
 
@@ -45,7 +43,7 @@ def arrange(blocks: list[Block], rng: random.Random) -> Iterator[tuple[str, list
         if kind != previous and kind in ("abstract", "acknowledgments"):
             yield "heading", [kind.capitalize()]
         yield ZONES.get(kind, kind), [text] if kind in ("title", "affiliation", "heading") else split_sentences(text)
-        if kind == "body" and captions and rng.random() < 0.12:
+        if kind == "body" and captions and rng.random() < 0.2:
             figure += 1
             first, *rest = split_sentences(captions.pop(0))
             yield "caption", [first if re.match(r"Fig|Table", first) else f"{label} {figure}{stop} {first}", *rest]
@@ -57,20 +55,23 @@ def arrange(blocks: list[Block], rng: random.Random) -> Iterator[tuple[str, list
         yield "references", [entry]
 
 
-def main(prose: Path, out: Path) -> None:
+def page_text(paragraphs: list[str], rng: random.Random) -> str:
+    """Some PDFs put a space after nearly every hyphen, so that the Reader deletes them all."""
+    width, loss = rng.randint(50, 110), 0.9 if rng.random() < 0.04 else EXTRA_HYPHEN_LOSS
+    loosened = (re.sub(r"(?<=\w)-(?=\w)", lambda _: "- " if rng.random() < loss else "-", text) for text in paragraphs)
+    return "\n".join(textwrap.fill(text, width, break_long_words=False) for text in loosened)
+
+
+def typeset(articles: list[list[Block]], fold: int, out: Path) -> None:
     (out / "extracted").mkdir(parents=True, exist_ok=True)
     with (out / "gold.jsonl").open("w", encoding="utf-8") as gold:
-        for number, blocks in enumerate(read_articles(prose)):
+        for number, blocks in enumerate(articles):
             bodies = [is_well_spaced(text) for kind, text in blocks if kind == "body"]
-            if not is_held_out(number) or sum(bodies) <= 0.6 * len(bodies):
+            if fold_of(number) != fold or sum(bodies) <= 0.6 * len(bodies):
                 continue
             rng, name = random.Random(number), f"prose-{number:04}"
-            paragraphs, width = list(arrange(blocks, rng)), rng.randint(50, 110)
-            page = "\n".join(textwrap.fill(" ".join(text), width, break_long_words=False) for _, text in paragraphs)
+            paragraphs = list(arrange(blocks, rng))
+            page = page_text([" ".join(sentences) for _, sentences in paragraphs], rng)
             (out / "extracted" / f"{name}.txt").write_text(page, encoding="utf-8")
             units = [{"text": sentence, "zone": zone} for zone, sentences in paragraphs for sentence in sentences]
             print(json.dumps({"id": name, "unit": "sentence", "units": units}), file=gold)
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]))

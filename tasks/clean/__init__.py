@@ -10,11 +10,13 @@ import pyarrow as pa
 from lemmend.tasks.clean import (
     addresses,
     characters,
-    fusions,
     hyphens,
     lemmas,
     links,
+    lost_hyphens,
+    lost_spaces,
     punctuation,
+    quantities,
     quotes,
     source_text,
     splits,
@@ -28,7 +30,7 @@ from lemmend.tasks.text.options import RepairOptions
 from lemmend.tasks.text.words import EDGE
 
 BEFORE_SPACING = (source_text, characters, quotes)
-AFTER_SPACING = (links, punctuation, splits, hyphens, fusions, lemmas)
+AFTER_SPACING = (links, punctuation, splits, hyphens, quantities, lost_spaces, lost_hyphens, lemmas)
 RULE_MODULES = (addresses, *BEFORE_SPACING, *AFTER_SPACING)
 
 

@@ -13,9 +13,9 @@ from lemmend.tasks.clean.pieces import piece, respelt
 from lemmend.tasks.text import tags
 from lemmend.tasks.text.changes import Replacements, Rewrite
 from lemmend.tasks.text.draft import Draft
-from lemmend.tasks.text.lexicon import lexicon
+from lemmend.tasks.text.lexicon import lexicon, remembered
 from lemmend.tasks.text.rules import rule
-from lemmend.tasks.text.words import ALPHA, BLANK, UNUSUAL, remembered
+from lemmend.tasks.text.words import ALPHA, BLANK, UNUSUAL
 
 INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u2060\ufeff]")
 _UNREADABLE = re.compile("[\x80-\x9f\ue000-\uf8ff\ufffd\U000f0000-\U0010ffff]")

@@ -13,20 +13,11 @@ from lemmend.tasks.text import tags
 from lemmend.tasks.text.changes import Replacements, Rewrite
 from lemmend.tasks.text.draft import Draft
 from lemmend.tasks.text.ledger import joined
-from lemmend.tasks.text.lexicon import lexicon
+from lemmend.tasks.text.lexicon import lexicon, remembered
 from lemmend.tasks.text.morphology import lemma_of
 from lemmend.tasks.text.rules import rule
 from lemmend.tasks.text.tags import PREFIXES, tag_set
-from lemmend.tasks.text.words import (
-    ALPHA,
-    ENDS_ALNUM,
-    HAS_LETTER,
-    HAS_MARK,
-    NUMERIC,
-    OPENS_ALNUM,
-    UNUSUAL,
-    remembered,
-)
+from lemmend.tasks.text.words import ALPHA, ENDS_ALNUM, HAS_LETTER, HAS_MARK, NUMERIC, OPENS_ALNUM, UNUSUAL
 
 HYPHENS = "-‐‑⁃\xad"
 SUSPENDERS = ("and", "or", "to")

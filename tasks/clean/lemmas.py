@@ -14,10 +14,10 @@ from lemmend.tasks.text import lexicon as classes
 from lemmend.tasks.text import morphology, tags
 from lemmend.tasks.text.changes import Lemmas
 from lemmend.tasks.text.draft import Draft
-from lemmend.tasks.text.lexicon import lexicon
+from lemmend.tasks.text.lexicon import lexicon, remembered
 from lemmend.tasks.text.morphology import is_a, is_name, lemma_of, singular, verb_base
 from lemmend.tasks.text.rules import rule
-from lemmend.tasks.text.words import HAS_LETTER, INFLECTED, LONGEST_WORD, remembered
+from lemmend.tasks.text.words import HAS_LETTER, INFLECTED, LONGEST_WORD
 
 Judge = Callable[[str, str, int], str | None]
 
@@ -49,7 +49,13 @@ def _verdicts(draft: Draft) -> Ints:
     """Rows of place, judge and lemma, worked out once for each distinct word, lemma and tag."""
     words = draft.words
     lower = draft.trait("lower")
-    inflected = (draft.trait("flags") & INFLECTED != 0) & tags.tag_set(tags.NOUN, tags.PROPN, tags.VERB).take(draft.tag)
+    irregular = lexicon().irregular
+    inflected = draft.each(words.having(INFLECTED) | words.among(irregular["verb"].keys() | irregular["noun"].keys()))
+    # A plural inside a longer name, as in `royal albert gardens`, is part of the name.
+    proper = draft.tag == tags.PROPN
+    inflected &= (
+        (draft.tag == tags.NOUN) | (draft.tag == tags.VERB) | (proper & ~np.roll(proper, 1) & ~np.roll(proper, -1))
+    )
     places = np.flatnonzero(((lower != draft.lemma) | inflected) & (draft.trait("flags") & HAS_LETTER != 0))
     keys = (
         (lower.take(places).astype(np.int64) << 33)
@@ -158,7 +164,10 @@ def invented_lemma(word: str, lemma: str, tag: int) -> str | None:
 def wrong_word_lemma(word: str, lemma: str, tag: int) -> str | None:
     """The lemma is a real word, but not this one's: `hated` is a form of `hate`, not of `hat`."""
     if lemma == word or not word.endswith(("s", "ed", "ing")):
-        return None
+        is_own_noun = (
+            tag == tags.NOUN and word.endswith("men") and is_a(word, classes.NOUN) and not is_a(lemma, classes.NOUN)
+        )
+        return word if is_own_noun else None
     return _reduced(word, tag) or None
 
 

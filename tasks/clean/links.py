@@ -9,8 +9,9 @@ from lemmend.tasks.clean.pieces import piece
 from lemmend.tasks.text import tags
 from lemmend.tasks.text.changes import Piece, Rewrite
 from lemmend.tasks.text.draft import Draft
+from lemmend.tasks.text.lexicon import remembered
 from lemmend.tasks.text.rules import rule
-from lemmend.tasks.text.words import ALPHA, HAS_MARK, remembered
+from lemmend.tasks.text.words import ALPHA, HAS_MARK
 
 _START = re.compile(
     r"(?:(doi|url|org)([:/]))?(?=https?:|ftp:|www\.|(?:dx\.)?doi\.org|10\.\d{4,5}(?:/|$))", re.IGNORECASE

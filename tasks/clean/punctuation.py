@@ -13,15 +13,15 @@ from lemmend.tasks.emails import MASK
 from lemmend.tasks.text import tags
 from lemmend.tasks.text.changes import Piece, Rewrite
 from lemmend.tasks.text.draft import Draft
-from lemmend.tasks.text.lexicon import lexicon
+from lemmend.tasks.text.lexicon import lexicon, remembered
 from lemmend.tasks.text.rules import rule
 from lemmend.tasks.text.tags import word_set
-from lemmend.tasks.text.words import HAS_LETTER, HAS_MARK, HAS_STOP, NUMERIC, remembered
+from lemmend.tasks.text.words import HAS_LETTER, HAS_MARK, HAS_STOP, NUMERIC
 
 _CITED = r"\d{1,3}(?:[,–]\d{1,3})*"
 _MARK = re.compile(
     rf"([()\[\]“”]|(?<=[)\]”])[.,;:]|(?<=[^\W\d_]{{3}})[.,;](?=[(\[“”]|{_CITED}(?:$|\())|(?<=[^\W\d_]{{2}})[;?!](?=[^\W\d_]{{2}})"
-    rf"|(?<=[^\W\d_]{{4}})\.$)"
+    rf"|(?<=[^\W\d_]{{4}})\.$|(?<=[^\W_])/$)"
 )
 _AFTER_CITATION = re.compile(r"(?:\d\]|[)\]][.,;]|[^\W\d_][;?!])$")
 _RUN_ON = re.compile(r"(e\.g\.|i\.e\.|[^\W\d_][\w-]{2,}\.|\.)([^\W\d_]+(?:-[^\W\d_]+)*)")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator
 
 import numpy as np
@@ -67,7 +68,7 @@ def with_curly_quotes(draft: Draft) -> Ints:
         bounds = [0, *(np.flatnonzero(np.diff(draft.doc(places))) + 1).tolist(), len(places)]
         opens = [
             is_open
-            for start, end in zip(bounds, bounds[1:], strict=False)
+            for start, end in itertools.pairwise(bounds)
             for is_open in _best_reading(*(cue[start:end] for cue in cues))
         ]
         tokens[places] = np.where(opens, draft.words.code(opening), draft.words.code(closing))

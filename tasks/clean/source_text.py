@@ -11,9 +11,10 @@ from lemmend.tasks.clean.hyphens import keeps_hyphen
 from lemmend.tasks.text.alignment import HYPHEN, Alignment, align, spaces
 from lemmend.tasks.text.changes import Replacements
 from lemmend.tasks.text.draft import LINE_BREAK, PARAGRAPH_BREAK, Draft
+from lemmend.tasks.text.lexicon import remembered
 from lemmend.tasks.text.morphology import lemma_of
 from lemmend.tasks.text.rules import rule
-from lemmend.tasks.text.words import HAS_HYPHEN, remembered
+from lemmend.tasks.text.words import HAS_HYPHEN
 
 LEAST_COVERAGE = 0.9
 _LOST_HYPHEN = re.compile(r"-\s+")

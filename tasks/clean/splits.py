@@ -1,27 +1,27 @@
-"""Words, numbers and units that stray spaces took apart."""
+"""Words that stray spaces took apart."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 import numpy as np
 
-from lemmend.tasks.arrays import Bools
+from lemmend.tasks.arrays import Bools, Ints
 from lemmend.tasks.clean.pieces import piece
 from lemmend.tasks.text import tags
-from lemmend.tasks.text.changes import Piece, Rewrite
+from lemmend.tasks.text.changes import Rewrite
 from lemmend.tasks.text.draft import Draft
 from lemmend.tasks.text.lexicon import lexicon
-from lemmend.tasks.text.morphology import is_name
+from lemmend.tasks.text.models import magnitude
 from lemmend.tasks.text.rules import rule
-from lemmend.tasks.text.tags import word_set
-from lemmend.tasks.text.words import ALPHA, DIGITS, HAS_CAPITAL, NUMERIC, Words
+from lemmend.tasks.text.words import ALPHA, HAS_CAPITAL, HAS_DIGIT, HAS_LETTER, HAS_MARK
 
-_LIGATURES = word_set("ff fi fl ffi ffl")
-_UNITS = word_set(
-    "g kg mg μg µg ng pg l ml μl µl dl m km cm mm μm µm nm s ms min h hr day mol mmol μmol µmol u iu ha m2 m3 cm2 cm3"
-)
+_LIGATURES = ("ff", "fi", "fl", "ffi", "ffl")
+# Uses in 2**23 tokens that a dictionary grade stands for, where the articles do not show the word.
+_GRADES, _USES_BY_GRADE = (10, 20, 35, 50, 70, 80), np.array([200, 40, 5, 1, 0, 0, 0])
+_CORPUS_BITS = 23
+# Odds are in bits. A document with no plain case of a split word has about one in 2**14 words.
+_CLEAN_RATE_BITS, _PLAIN, _LEAST = -14, 4, 1
 
 
 @rule("user-join", any_language=True, overrides_protection=True)
@@ -38,111 +38,112 @@ def user_join(draft: Draft) -> Iterator[Rewrite]:
             yield place, place + len(parts), [piece(spelt, draft.tag.item(place + len(parts) - 1))]
 
 
-def _stand_alone(words: Words) -> Bools:
-    """Strings that are words or names in their own right."""
-    level, articles, length = words.listed("level"), words.listed("articles"), words.trait("length")
-    long = (length > 3) & ((level <= 60) | (articles >= 8) | (words.listed("name_level") <= 50))
-    short = (length <= 3) & (((level <= 35) & (length == 3)) | (words.listed("lower") >= 150))
-    found: Bools = (long | short) & ((length > 1) | words.among("ai"))
-    return found
+def _frequency(draft: Draft, places: Ints, codes: Ints, own: Ints) -> Ints:
+    """How likely each word is in its place's document, in bits; `own` of its uses there are those in question."""
+    words = draft.words
+    length = words.trait("length").take(codes).astype(np.int64)
+    uses, articles, senses, level, name_level = (
+        words.listed(column).take(codes).astype(np.int64)
+        for column in ("uses", "articles", "senses", "level", "name_level")
+    )
+    general = (
+        uses
+        + articles
+        + 8 * senses
+        + (_USES_BY_GRADE.take(np.searchsorted(_GRADES, level)) + (name_level <= 50)) * (length > 2)
+    )
+    unseen = np.where((level <= 80) | (name_level <= 80), -2, np.minimum(7 - 3 * length, 0))
+    # Letters and scraps are symbols, which only some documents use.
+    is_symbol = (length <= 2) & ~words.among(tags.FUNCTION_WORDS).take(codes)
+    bits = np.where(general > 0, magnitude(general) - 3 * is_symbol, unseen) - _CORPUS_BITS
+    docs = draft.doc(places)
+    others = draft.uses(docs, codes) - own
+    local = magnitude(others) - magnitude(draft.lengths.take(docs) + 3000) - 1
+    return np.where(others > 0, np.maximum(bits, local), bits)
+
+
+def _odds(draft: Draft, starts: Ints, wholes: Ints) -> Ints:
+    """The odds that each pair of tokens is the whole word, but for how often the document splits words."""
+    words, book = draft.words, lexicon()
+    left, right = (words.trait("lower").take(draft.token.take(starts + step)) for step in (0, 1))
+    places, own = np.tile(starts, 3), np.repeat([0, 1, 1], len(starts))
+    whole_bits, left_bits, right_bits = np.split(
+        _frequency(draft, places, np.concatenate([wholes, left, right]), own), 3
+    )
+
+    def familiarity(first: Ints, second: Ints) -> Ints:
+        return (book.pairs(words.trait("word").take(first), words.trait("word").take(second)) >> 4).astype(np.int64)
+
+    before, after = draft.token.take(starts - 1), draft.token.take(starts + 2)
+    fit = (
+        familiarity(before, wholes) + familiarity(wholes, after) - familiarity(before, left) - familiarity(right, after)
+    )
+    length, level = words.trait("length"), words.listed("level")
+    # Writers differ on `rail road`, `multi scale` and `xiao ming`, so those need not be damage.
+    is_word = ((level <= 35) | (words.listed("lower") >= 20)) & (length > 2)
+    open_compound = is_word.take(left) & is_word.take(right) & (length.take(right) > 3)
+    prefixed = words.among(tags.PREFIXES).take(left) & is_word.take(right) & (level.take(wholes) > 35)
+    is_name = (level > 70) & (words.listed("name_level") > 50) & (words.listed("lower") + words.listed("mixed") == 0)
+    doubt = 3 * open_compound + 9 * prefixed + 6 * is_name.take(wholes) + 2 * (length.take(wholes) < 4)
+    odds: Ints = whole_bits - 2 - left_bits - right_bits + fit - doubt - 4 * familiarity(left, right)
+    return odds
+
+
+def _repeated(draft: Draft, starts: Ints) -> Bools:
+    """A stray space seldom falls twice in the same spot."""
+    pairs = np.stack([draft.doc(starts), draft.token.take(starts), draft.token.take(starts + 1)], axis=1)
+    _, group, counts = np.unique(pairs, axis=0, return_inverse=True, return_counts=True)
+    return counts.take(group) > 1
+
+
+@rule("split-at-ligature")
+def split_at_ligature(draft: Draft) -> Iterator[Rewrite]:
+    """A ligature set from another font broke its word apart: `o ffi ce` is `office`."""
+    for place in draft.where(draft.words.among(_LIGATURES)).tolist():
+        for start, end in ((place - 1, place + 2), (place, place + 2), (place - 1, place + 1)):
+            parts = list(map(draft.text, range(start, end)))
+            if all(map(str.isalpha, parts)) and len(word := "".join(parts)) > 3 and lexicon().is_word(word.lower(), 50):
+                yield start, end, [piece(word)]
+                break
 
 
 @rule("split-word")
 def split_word(draft: Draft) -> Iterator[Rewrite]:
     """A space fell inside a word: `compu ter` is `computer`. Phrases of real words, such as `may be`, stay.
 
-    The whole must be a common word or one that the document uses, and some part must be no word, here or anywhere.
+    The whole must be likelier than its parts in a row, given how often this document plainly splits words.
     """
-    words, book = draft.words, lexicon()
-    fragments = draft.where(words.having(ALPHA) & ~_stand_alone(words))
-    pairs = np.concatenate([fragments[draft.has(fragments - 1, ALPHA)] - 1, fragments[draft.has(fragments + 1, ALPHA)]])
-    pairs = np.unique(pairs[~draft.has(pairs + 1, HAS_CAPITAL)])
-    lower = words.trait("lower")
-    lefts, rights = (words.spell(lower.take(draft.token.take(pairs + step))) for step in (0, 1))
-    wholes = list(map(str.__add__, lefts, rights))
-    in_shard = words.find(wholes) > 0
-    in_lexicon = np.fromiter(map(book.rows.__contains__, wholes), np.bool_, len(wholes))
-    triples = fragments[
-        draft.is_among(fragments, _LIGATURES) & draft.has(fragments - 1, ALPHA) & draft.has(fragments + 1, ALPHA)
-    ]
-    spans = [(start, start + 2) for start in pairs[in_shard | in_lexicon].tolist()]
-    spans += [(middle - 1, middle + 2) for middle in triples.tolist()]
-    if not spans:
-        return
-
-    starts, ends = np.array(spans).T
-    texts = ["".join(map(draft.text, range(*span))) for span in spans]
-    whole_uses = draft.uses(draft.doc(starts), words.find([text.lower() for text in texts]))
-    part_uses = np.split(draft.own_uses(np.concatenate([starts, ends - 1])), 2)
+    words, book, flags = draft.words, lexicon(), draft.trait("flags")
+    starts = np.flatnonzero((flags[:-1] & ALPHA != 0) & (flags[1:] & (ALPHA | HAS_CAPITAL) == ALPHA) & draft.space[:-1])
+    starts = starts[words.joins(draft.index.take(starts), draft.index.take(starts + 1))]
     hashes = words.trait("word")
-    familiar = book.pairs(hashes.take(draft.token.take(starts)), hashes.take(draft.token.take(starts + 1))) > 0
-    alone = _stand_alone(words)
-    for at, ((start, end), text) in enumerate(zip(spans, texts, strict=True)):
-        word, parts = text.lower(), [draft.text(place).lower() for place in range(start, end)]
-        articles = book.value("articles", word)
-        if end - start == 3 or parts[0] in _LIGATURES or parts[-1] in _LIGATURES:
-            joins = book.is_word(word, 60) and len(word) > 3
-        elif not draft.space[start]:
-            joins = word in ("id", "wed")
-        else:
-            edges = zip((start, end - 1), (parts[0], parts[-1]), (part_uses[0][at], part_uses[1][at]), strict=True)
-            scraps = [
-                _is_scrap(part, uses, articles, whole_uses[at])
-                for place, part, uses in edges
-                if not alone[draft.token[place]]
-            ]
-            is_common = book.value("level", word) <= 50 or articles >= 5 or whole_uses[at] >= 2
-            joins = (
-                is_common and len(word) >= 5 and not familiar[at] and _is_broken(word, parts, scraps, whole_uses[at])
-            )
-        if joins:
-            yield start, end, [piece(text, draft.tag.item(end - 1))]
+    starts = starts[book.pairs(hashes.take(draft.token.take(starts)), hashes.take(draft.token.take(starts + 1))) < 32]
+    texts = list(map(str.__add__, draft.spell(starts), draft.spell(starts + 1)))
+    lower = [text.lower() for text in texts]
+    listed = np.fromiter(map(book.rows.__contains__, lower), np.bool_, len(lower))
+    real = np.flatnonzero(listed | (draft.uses(draft.doc(starts), words.find(lower)) > 0))
+    starts, texts = starts.take(real), [texts[at] for at in real.tolist()]
+    odds = _odds(draft, starts, words.codes([text.lower() for text in texts])) - 5 * _repeated(draft, starts)
+    docs = draft.doc(starts)
+    plain = np.bincount(docs[odds + _CLEAN_RATE_BITS >= _PLAIN], minlength=draft.document_count)
+    rate = np.where(plain > 0, magnitude(plain) - magnitude(draft.lengths) + 1, _CLEAN_RATE_BITS)
+    odds = odds + np.clip(rate, _CLEAN_RATE_BITS, -7).take(docs)
+    # Of two readings that share a token, the likelier one wins.
+    yields = np.zeros(len(starts), np.bool_)
+    yields[:-1] = (np.diff(starts) == 1) & (np.diff(odds) > 0)
+    for at in np.flatnonzero((odds >= _LEAST) & ~yields).tolist():
+        yield starts.item(at), starts.item(at) + 2, [piece(texts[at], draft.tag.item(starts.item(at) + 1))]
 
 
-def _is_scrap(part: str, uses: int, whole_articles: int, whole_uses: int) -> bool:
-    """Whether a part is too rare, in general and in its document, to be meant on its own."""
-    book = lexicon()
-    return uses <= max(2, whole_uses) and book.value("articles", part) <= max(whole_articles // 4, 1) and len(part) > 1
-
-
-def _is_broken(word: str, parts: list[str], scraps: list[bool], whole_uses: int) -> bool:
-    book = lexicon()
-    # `Xiao Ming` and `Xiaoming` are both right, as are `multi scale` and `multiscale`.
-    is_personal_name = is_name(word) and not book.value("lower", word) and book.form(word) in ("", word.capitalize())
-    if parts[0] in tags.PREFIXES or (
-        is_personal_name and book.value("name_level", word) > 50 and book.value("articles", word) < 10
-    ):
-        return False
-    return any(scraps) or (
-        len(scraps) == 2 and min(map(len, parts)) > 1 and (whole_uses > 0 or book.value("articles", word) >= 10)
-    )
-
-
-@rule("split-number", any_language=True)
-def split_number(draft: Draft) -> Iterator[Rewrite]:
-    """A space fell inside a number: `0 . 05` is `0.05`, and `12 , 000` is `12,000`."""
-    numbers = draft.where(draft.words.having(DIGITS))
-    numbers = numbers[
-        draft.has(numbers + 2, DIGITS) & draft.is_among(numbers + 1, ".,") & ~draft.is_among(numbers - 1, "-–/:")
-    ]
-    for place in numbers.tolist():
-        text = "".join(map(draft.text, range(place, place + 3)))
-        if re.fullmatch(r"0\.(?:0\d+|\d\d+)|[1-9]\d{0,2},000", text) and draft.text(place + 3) != ".":
-            yield place, place + 3, [Piece(text, text, tags.NUM)]
-
-
-@rule("split-unit")
-def split_unit(draft: Draft) -> Iterator[Rewrite]:
-    """A unit is one token: `° c` is `°c`, and `mg / kg` is `mg/kg`."""
-    words = draft.words
-    signs = draft.where(words.among("°˚◦"))
-    micros = draft.where(words.among("μµ"))
-    micros = micros[draft.is_among(micros + 1, ("m", "l", "g", "s", "mol")) & draft.has(micros - 1, NUMERIC)]
-    slashes = draft.where(words.among("/"))
-    slashes = slashes[
-        draft.is_among(slashes - 1, _UNITS) & draft.is_among(slashes + 1, _UNITS) & ~draft.space.take(slashes)
-    ]
-    spans = [(place, place + 2) for place in (*signs[draft.is_among(signs + 1, "cf")].tolist(), *micros.tolist())]
-    for start, end in spans + [(place - 1, place + 2) for place in slashes.tolist()]:
-        text = "".join(map(draft.text, range(start, end)))
-        yield start, end, [Piece(text, text.lower(), tags.NOUN)]
+@rule("split-name")
+def split_name(draft: Draft) -> Iterator[Rewrite]:
+    """The tokeniser took part of a name for a unit or a contraction: `a2288 t` is `a2288t`, and `i d` is `id`."""
+    units = draft.where(draft.words.among("mgt"))
+    units = units[draft.has(units - 1, HAS_LETTER) & draft.has(units - 1, HAS_DIGIT) & ~draft.has(units - 1, HAS_MARK)]
+    ends = draft.where(draft.words.among("d"))
+    ends = ends[draft.is_among(ends - 1, ("i", "we")) & ~draft.space.take(ends - 1)]
+    for place in (*units[~(draft.settled.take(units - 1) & draft.space.take(units - 1))].tolist(), *ends.tolist()):
+        left, right = draft.text(place - 1), draft.text(place)
+        is_term = draft.text(place + 1).lower().startswith(("cell", "test", "-"))
+        if right in "dD" or (left[0].isalpha() and left[-1].isdigit() and len(left) > 2 and not is_term):
+            yield place - 1, place + 1, [piece(left + right)]

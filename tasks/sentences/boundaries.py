@@ -11,10 +11,12 @@ from lemmend.tasks.sentences.references import in_references, numbered_entries
 from lemmend.tasks.text import tags
 from lemmend.tasks.text.changes import Breaks
 from lemmend.tasks.text.draft import Draft
+from lemmend.tasks.text.genre import is_scientific
 from lemmend.tasks.text.lexicon import lexicon, word_hash
 from lemmend.tasks.text.models import UNIT, Context, Cue, Model, magnitude
 from lemmend.tasks.text.rules import rule
-from lemmend.tasks.text.words import ALPHA, EDGE, ENDS_STOP, HAS_CAPITAL, HAS_LETTER, OPENS_ALNUM, Words
+from lemmend.tasks.text.tags import LABELS
+from lemmend.tasks.text.words import ALPHA, DIGITS, EDGE, ENDS_STOP, HAS_CAPITAL, HAS_LETTER, OPENS_ALNUM, Words
 
 SCREEN = Model("boundary-screen", "word-1, word, tag-1 tag tag+1 shape", bits=17)
 LEAST_SCREENED = -9 * UNIT // 2
@@ -31,7 +33,12 @@ _FEATURES = """word-2, word-1, word, word+1, word-2 word-1, word-1 word, word wo
     first_tag verbs tag-1 tag, first_shape since word-1, echo verbs stop, echo pair since,
     numbered word-1, numbered opener, numbered tag-1 tag, numbered pair, numbered closer-1, bracket stop, bracket word-1,
     listed stop, listed word-1 shape, listed shape-2 shape-1 shape shape+1, listed tag tag+1 word+1 stop,
-    listed word-2 word-1, listed shape shape+1 shape+2 shape+3, listed shape-3 shape-2 word-1, listed since stop"""
+    listed word-2 word-1, listed shape shape+1 shape+2 shape+3, listed shape-3 shape-2 word-1, listed since stop,
+    genre stop, genre word-1, genre word, genre opens stop, genre opens word-1, genre opener stop verbs, genre opens opener stop,
+    genre tag-1 tag, genre tag-1 tag tag+1, genre since verbs stop, genre pair stop, genre shape-1 shape,
+    genre word-1 shape shape+1 word+2, genre first_tag verbs stop, genre early stop verbs, genre word-1 opener,
+    titular verbs since, titular opener stop, titular closer-1 stop, titular_word-1 titular_word stop, subject verbs stop tag,
+    subject verbs opener tag-1, subject first_tag verbs stop, commas verbs stop tag-1, ending verbs stop opener"""
 _CASE_FEATURES = """case stop, case word-1, case word-2 word-1, case usual stop, case usual case-1 stop, case word,
     case usual case-1 case+1 verbs, case tag-1 tag, case+1 word stop, case case-2 shape-2 stop, case usual numbered,
     layout case stop, layout word-1, layout case usual tag-1, layout shape, layout listed stop case"""
@@ -89,7 +96,12 @@ def surroundings(draft: Draft, places: Ints) -> Context:
     first = stops.take(np.searchsorted(stops, places - 2, "right") - 1) + 1
     last = stops.take(np.searchsorted(stops, places))
     participle = words.trait("suffix") == word_hash("ing")
-    verbs = offsets(((draft.tag == tags.VERB) & ~draft.each(participle)) | (draft.tag == tags.AUX))
+    is_finite = ((draft.tag == tags.VERB) & ~draft.each(participle)) | (draft.tag == tags.AUX)
+    verbs, finite = offsets(is_finite), np.flatnonzero(is_finite | (draft.token == EDGE))
+    commas, docs = draft.where(words.among(",;")), draft.doc(places)
+    # How much more at home each word is in a heading than in prose.
+    titular = magnitude((words.listed("headings").astype(np.int64) * 256 + 256) // (words.listed("uses") + 40))
+    titular_sums = offsets(draft.each(titular))
     numbers = np.append(-_LONGEST_HEADING * 2, section_numbers(draft))
     number = numbers.take(np.searchsorted(numbers, places, "right") - 1)
     in_heading = (
@@ -106,7 +118,7 @@ def surroundings(draft: Draft, places: Ints) -> Context:
     def pair(step: int) -> Ints:
         return lexicon().pairs(hashes.take(places + step - 1), hashes.take(places + step)) >> 4
 
-    by_word: dict[str, Cue] = {"opener": opener, "usual": lambda: _usual_case(words)}
+    by_word: dict[str, Cue] = {"opener": opener, "titular_word": titular, "usual": lambda: _usual_case(words)}
     by_word["closer"] = magnitude(words.listed("closes").astype(np.int64) * 2048 // (words.listed("uses") + 20))
     by_place: dict[str, Cue] = {
         "stop": draft.has(places - 1, ENDS_STOP)
@@ -122,6 +134,12 @@ def surroundings(draft: Draft, places: Ints) -> Context:
         "numbered": in_heading * (1 + magnitude(places - number)),
         "bracket": bracketed * (1 + (closed - opened < 25)),
         "listed": in_references(draft).take(places),
+        "genre": is_scientific(draft).take(docs),
+        "early": np.minimum(magnitude(places - draft.extents[docs, 0]), 8),
+        "titular": (titular_sums.take(places) - titular_sums.take(first)) * 2 // np.maximum(places - first, 1),
+        "subject": np.minimum(finite.take(np.searchsorted(finite, places)) - places, 9),
+        "commas": np.searchsorted(commas, places) > np.searchsorted(commas, first),
+        "ending": hashes.take(last),
         "echo": _echoes(draft, places),
         "pair": pair(0),
         "pair_before": pair(-1),
@@ -178,6 +196,16 @@ def _sentence_starts(draft: Draft) -> Bools:
     _keep_speech_together(draft, opens)
     _set_off_headings(draft, opens, odds)
     _set_off_references(draft, opens)
+    # A bare number after a document's last stop, such as its last page's, belongs to no sentence.
+    lasts = draft.extents[:, 1] - 1
+    opens[
+        lasts[
+            draft.has(lasts, DIGITS)
+            & draft.is_among(lasts - 1, '.?!]”"')
+            & ~draft.is_among(lasts - 2, LABELS)
+            & draft.space[lasts - 1]
+        ]
+    ] = True
     opens[draft.extents[:, 0]] = True
     starts: Bools = opens & (draft.token != EDGE)
     return starts

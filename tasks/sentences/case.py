@@ -13,6 +13,7 @@ from lemmend.tasks.sentences.spellings import listed_cases, look, parts_of, spel
 from lemmend.tasks.text import tags
 from lemmend.tasks.text.changes import Replacements
 from lemmend.tasks.text.draft import Draft
+from lemmend.tasks.text.genre import is_scientific
 from lemmend.tasks.text.lexicon import LOWER, TITLE, lexicon
 from lemmend.tasks.text.models import Context, Cue, Model, magnitude, share
 from lemmend.tasks.text.rules import rule
@@ -157,7 +158,6 @@ def doubtful_parts(draft: Draft) -> Parts:
     by_place: dict[str, Cue] = {f"{name}_": values.take(codes) for name, values in by_word.items()}
     by_place |= {f"part_{name}": words.trait(name).take(codes) for name in ("shape", "suffix", "prefix")}
     own = hashes.take(draft.token.take(places))
-    extents = np.diff(draft.extents).ravel()
     by_place |= {
         "part": hashes.take(codes),
         "sounds": looks[:, 0].take(codes),
@@ -172,10 +172,7 @@ def doubtful_parts(draft: Draft) -> Parts:
         "left_pair": lexicon().pairs(hashes.take(draft.token.take(places - 1)), own),
         "right_pair": lexicon().pairs(own, hashes.take(draft.token.take(places + 1))),
         "initial": is_initial.take(places) & (number == 0),
-        # Science is full of brackets, and writes names otherwise than news and stories do.
-        "genre": (np.bincount(draft.doc(draft.where(words.among("(["))), minlength=len(extents)) * 120 > extents).take(
-            docs
-        ),
+        "genre": is_scientific(draft).take(docs),
     }
     context = Context(draft, places, by_word, {"zone": zone, "expansion": expansion}, by_place)
     return Parts(context, codes, number, is_initial, groups)

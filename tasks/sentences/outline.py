@@ -10,8 +10,9 @@ from lemmend.tasks.arrays import Ints
 from lemmend.tasks.sentences.numerals import by_document
 from lemmend.tasks.sentences.references import in_references
 from lemmend.tasks.text.draft import Draft
+from lemmend.tasks.text.lexicon import remembered
 from lemmend.tasks.text.tags import FUNCTION_WORDS, LABELS, word_set
-from lemmend.tasks.text.words import ENDS_ALNUM, ENDS_STOP, HAS_LETTER, NUMERIC, remembered
+from lemmend.tasks.text.words import ENDS_ALNUM, ENDS_STOP, HAS_LETTER, NUMERIC
 
 SECTION_WORDS = word_set(
     "introduction background methods method methodology materials results discussion conclusion conclusions related "

@@ -10,9 +10,9 @@ import numpy as np
 from lemmend.tasks.arrays import Ints
 from lemmend.tasks.clean.links import is_link
 from lemmend.tasks.emails import MASK
-from lemmend.tasks.text.lexicon import LOWER, MIXED, case_class, lexicon, word_hash
+from lemmend.tasks.text.lexicon import LOWER, MIXED, case_class, lexicon, remembered, word_hash
 from lemmend.tasks.text.models import magnitude, share
-from lemmend.tasks.text.words import Words, remembered
+from lemmend.tasks.text.words import Words
 
 MOST_PARTS = 6
 PART = re.compile(r"[^\W_]*[^\W\d_][^\W_]*")

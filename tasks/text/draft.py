@@ -129,6 +129,15 @@ class Draft:
 
         return self.derived("extents", find)
 
+    @property
+    def lengths(self) -> Ints:
+        """How many tokens each document has."""
+        return np.diff(self.extents).ravel()
+
+    def per_document(self, places: Ints) -> Ints:
+        """How many of these tokens each document has."""
+        return np.bincount(self.doc(places), minlength=self.document_count)
+
     def uses(self, docs: Ints, codes: Ints) -> Ints:
         """How often each of these documents has the lower-case string beside it, in any case."""
         lower = self.words.trait("lower")

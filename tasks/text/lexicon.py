@@ -5,8 +5,9 @@ from __future__ import annotations
 import functools
 import json
 import zlib
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, ParamSpec, TypeVar, cast
 
 import numpy as np
 import pyarrow.parquet as pq
@@ -21,12 +22,23 @@ UNLISTED = 100
 NOUN, VERB, ADJECTIVE, ADVERB = 1, 2, 4, 8
 LOWER, TITLE, UPPER, MIXED = range(4)
 PAIR_BITS = 21
+RESIDUE_SLOTS = 4194301  # a prime
 
 Hashes = NDArray[np.uint32]
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_folder = DATA
+_forgetters: list[Callable[[], None]] = []
 
 
 def word_hash(word: str) -> int:
     return zlib.crc32(word.encode())
+
+
+def residue(word: str) -> int:
+    """A hash from which that of two words run together can be worked out without spelling them: see `Words.joins`."""
+    return int.from_bytes(word.encode()) % RESIDUE_SLOTS
 
 
 def case_class(word: str) -> int:
@@ -51,6 +63,8 @@ class Lexicon:
         self.rows: dict[str, int] = dict(zip(table["word"].to_pylist(), range(len(table)), strict=True))
         self.columns = {name: numbers(table[name]) for name in table.column_names if name not in ("word", "form")}
         self.irregular: dict[str, dict[str, list[str]]] = json.loads((folder / "irregular.json").read_bytes())
+        self.residues = np.zeros(RESIDUE_SLOTS, np.bool_)
+        self.residues[self.columns.pop("residue")] = True
         self._forms = table["form"].combine_chunks()
         self._pairs: NDArray[np.uint16] = np.load(folder / "pairs.npz")["pairs"]
         # Indexing a memoryview gives plain integers, several times faster than NumPy does.
@@ -80,13 +94,25 @@ class Lexicon:
         return bool(self.pairs(np.array([word_hash(left)], np.uint32), np.array([word_hash(right)], np.uint32))[0])
 
 
-# Training points this at a lexicon that has not seen the training articles.
-folder = DATA
-
-
 @functools.cache
 def lexicon() -> Lexicon:
-    return Lexicon(folder)
+    return Lexicon(_folder)
+
+
+def remembered(function: Callable[P, T]) -> Callable[P, T]:
+    """Keep a function's results for words from shard to shard."""
+    cached = functools.lru_cache(maxsize=1 << 18)(function)
+    _forgetters.append(cached.cache_clear)
+    return cast("Callable[P, T]", cached)
+
+
+def use_lexicon(folder: Path) -> None:
+    """For training, which needs a lexicon that has not seen the training articles."""
+    global _folder
+    if folder != _folder:
+        _folder = folder
+        for forget in (lexicon.cache_clear, *_forgetters):
+            forget()
 
 
 def known(words: list[str]) -> Bools:

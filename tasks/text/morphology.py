@@ -7,9 +7,8 @@ from collections.abc import Iterator
 
 from lemmend.tasks.text import lexicon as classes
 from lemmend.tasks.text import tags
-from lemmend.tasks.text.lexicon import lexicon
+from lemmend.tasks.text.lexicon import lexicon, remembered
 from lemmend.tasks.text.tags import PREFIXES, word_set
-from lemmend.tasks.text.words import remembered
 
 # Nouns that look like plurals but are used as words of their own.
 INVARIANT = word_set(
@@ -149,7 +148,7 @@ def singular(word: str) -> str:
 def is_plainly_plural(word: str) -> bool:
     """Unlike `lens` or `bias`, it is no noun of its own, or a far rarer one than its singular."""
     base = singular(word)
-    if base in ("", word) or word.endswith(("ss", "us", "is")):
+    if base in ("", word) or (not word.endswith("s") and is_a(word, classes.NOUN)) or word.endswith(("ss", "us", "is")):
         return False
     book = lexicon()
     if is_a(word, classes.NOUN):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import re
 import struct
 from collections.abc import Callable, Iterable, Sequence
@@ -13,7 +12,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from lemmend.tasks.arrays import Bools, Ints, encoded
-from lemmend.tasks.text.lexicon import case_class, lexicon, word_hash
+from lemmend.tasks.text.lexicon import RESIDUE_SLOTS, case_class, lexicon, remembered, residue, word_hash
 
 T = TypeVar("T")
 
@@ -40,17 +39,12 @@ INFLECTED = 16384  # ends like a plural or a participle
 LONGEST_WORD = 120
 
 _TRAITS = np.dtype(
-    [(name, "<u4") for name in ("word", "shape", "suffix", "prefix", "entry")]
+    [(name, "<u4") for name in ("word", "shape", "suffix", "prefix", "entry", "residue", "scale")]
     + [("flags", "<u2"), ("length", "u1"), ("case", "u1")]
 )
-_PACK = struct.Struct("<5IHBB").pack
+_PACK = struct.Struct("<7IHBB").pack
 _LETTERS, _DIGITS, _NUMERIC = re.compile(r"[^\W\d_]{2,}"), re.compile(r"\d{5,}"), re.compile(r"\d+(?:[.,]\d+)*")
 _SHAPES = str.maketrans("abcdefghijklmnopqrstuvwxyz123456789", "x" * 26 + "0" * 9)
-
-
-def remembered(function: Callable[..., T]) -> Callable[..., T]:
-    """Keep a function's results for words from shard to shard."""
-    return functools.lru_cache(maxsize=1 << 18)(function)
 
 
 @remembered
@@ -78,7 +72,9 @@ def _traits(word: str) -> bytes:
     flags |= UNUSUAL * (not (word.isascii() and word.isprintable())) | INFLECTED * lower.endswith(("s", "ed", "ing"))
     case = 0 if lower == word else case_class(word)
     hashes = word_hash(lower), word_hash(shape), word_hash(lower[-3:]), word_hash(lower[:2])
-    return _PACK(*hashes, lexicon().rows.get(lower, 0), flags | HAS_CAPITAL * bool(case), min(len(word), 255), case)
+    joining = residue(lower), pow(256, len(lower.encode()), RESIDUE_SLOTS)
+    flags |= HAS_CAPITAL * bool(case)
+    return _PACK(*hashes, lexicon().rows.get(lower, 0), *joining, flags, min(len(word), 255), case)
 
 
 class Words:
@@ -131,6 +127,14 @@ class Words:
     def listed(self, column: str) -> NDArray[Any]:
         """One column of the lexicon, for every string."""
         return lexicon().columns[column].take(self.trait("entry"))
+
+    def joins(self, left: Ints, right: Ints) -> Bools:
+        """Which pairs of strings might, run together, be a string of the lexicon or of the shard."""
+        residues = self.trait("residue")
+        present = lexicon().residues.copy()
+        present[residues] = True
+        together = residues.take(left).astype(np.int64) * self.trait("scale").take(right) + residues.take(right)
+        return present.take(together % RESIDUE_SLOTS)
 
     def having(self, flags: int, lacking: int = 0) -> Bools:
         """Which strings have all of `flags` and none of `lacking`."""

@@ -1,4 +1,4 @@
-"""Words that ran together when a hyphen or a space was lost."""
+"""Words that ran together when the Reader deleted a hyphen with the space or line end after it."""
 
 from __future__ import annotations
 
@@ -8,17 +8,25 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lemmend.tasks.arrays import Bools, Ints, ranges, run_starts
+from lemmend.tasks.arrays import Ints, ranges, run_starts
 from lemmend.tasks.clean.hyphens import SUSPENDERS
 from lemmend.tasks.clean.pieces import parted, piece
 from lemmend.tasks.text import tags
 from lemmend.tasks.text.changes import Piece, Rewrite
 from lemmend.tasks.text.draft import Draft
-from lemmend.tasks.text.lexicon import UNLISTED, lexicon, word_hash
+from lemmend.tasks.text.lexicon import UNLISTED, lexicon, remembered, word_hash
 from lemmend.tasks.text.models import UNIT, Context, Model, magnitude
 from lemmend.tasks.text.morphology import lemma_of, likely_tag
 from lemmend.tasks.text.rules import rule
-from lemmend.tasks.text.words import ALPHA, HAS_HYPHEN, HAS_LETTER, HAS_MARK, HAS_STOP, OPENS_ALNUM, Words, remembered
+from lemmend.tasks.text.words import (
+    ENDS_ALNUM,
+    HAS_DIGIT,
+    HAS_HYPHEN,
+    HAS_LETTER,
+    HAS_MARK,
+    HAS_STOP,
+    OPENS_ALNUM,
+)
 
 MODEL = Model(
     "lost-hyphen",
@@ -26,22 +34,16 @@ MODEL = Model(
     own_uses open_uses, open_uses closed, open_uses level, left_hyphens left_closed, right_hyphens right_closed,
     left_hyphens right_hyphens, left_articles right_articles, left_articles left_length, right_articles right_length,
     left_uses right_uses, own_uses closed, is_name closed, phrase closed, hyphen_before hyphen_after closed,
-    tag tag+1, tag-1 tag, right_suffix tag+1, own_uses""",
-    bits=16,
+    tag tag+1, tag-1 tag, right_suffix tag+1, own_uses, left_leaning closed, right_leaning closed, leaning closed level,
+    left_leaning right_leaning, left_level right_level closed, density, density own_uses, density closed open,
+    density leaning, left_uses left_articles, length closed""",
+    bits=17,
 )
 # A wrong hyphen is worse than a missed one.
 LEAST_ODDS = UNIT
 
+_LOST_SIGN = re.compile(r"((?:.*[+-])?/)([^\W_][\w-]*)?")
 _SUSPENDED = re.compile(rf"(\w+?)({'|'.join(SUSPENDERS)})")
-_GLUE_WORDS = tags.word_set("the of and in to for with that from is are was were by on as at this which we be has have")
-
-
-def _rare(words: Words) -> Bools:
-    """Strings that neither the dictionary nor several articles have."""
-    rare: Bools = (
-        (words.listed("level") == UNLISTED) & (words.listed("name_level") == UNLISTED) & (words.listed("articles") < 3)
-    )
-    return rare
 
 
 @remembered
@@ -75,45 +77,51 @@ def lost_suspended_hyphen(draft: Draft) -> Iterator[Rewrite]:
 
 
 @remembered
-def _spaced(word: str) -> Sequence[Piece] | None:
-    book, lower = lexicon(), word.lower()
-    if lower in book.rows:
-        return None
-    for cut in range(2, len(word) - 1):
-        left, right = lower[:cut], lower[cut:]
-        if (left in _GLUE_WORDS or right in _GLUE_WORDS) and _could_be_phrase(left, right):
-            return [piece(word[:cut]), piece(word[cut:])]
-    return None
+def _dashed(word: str) -> Sequence[Piece] | None:
+    is_ending = lexicon().value("hyphen_right", word[1:]) > 8 and word[1:] not in tags.FUNCTION_WORDS
+    is_word = word[1:] in tags.FUNCTION_WORDS or (len(word) > 3 and lexicon().is_word(word[1:], 35))
+    return [piece("--"), piece(word[1:])] if word[0] == "-" and is_word and not is_ending else None
 
 
-def _could_be_phrase(left: str, right: str) -> bool:
-    book = lexicon()
-    other = right if left in _GLUE_WORDS else left
-    if other in _GLUE_WORDS:
-        return book.is_phrase(left, right)
-    if (
-        left == "the"
-        and len(other) >= 4
-        and book.value("upper", other) + book.value("cited_capital", other) > 0
-        and book.form(other).isupper()
+@rule("lost-dash")
+def lost_dash(draft: Draft) -> Iterator[Rewrite]:
+    """The Reader deletes half of a typewriter dash with the space after it: `it -in fact` is `it -- in fact`."""
+    for start, end, pieces in parted(
+        draft, draft.words.results(_dashed, draft.words.having(HAS_HYPHEN | HAS_LETTER, OPENS_ALNUM))
     ):
-        return True
-    # Short words are also prefixes and endings: `in` negates adjectives, and proteins end in it.
-    if right in ("in", "on", "is", "as", "at", "to", "be") and (len(left) < 6 or right == "in"):
-        return False
-    if left in ("in", "be", "on") and likely_tag(right, tags.NOUN) in (tags.ADJ, tags.ADV):
-        return False
-    is_common = len(other) >= 4 and book.value("level", other) <= 35 and book.value("articles", other) >= 10
-    return is_common and (book.is_phrase(left, right) or len(left + right) - len(other) > 2 or other.endswith("ing"))
+        if not draft.cased[draft.doc(np.array([start]))[0]] and draft.text(start - 1) not in SUSPENDERS[:2]:
+            draft.space[start - 1] = True
+            yield start, end, pieces
 
 
-@rule("lost-space")
-def lost_space(draft: Draft) -> Iterator[Rewrite]:
-    """A small word ran into its neighbour: `thegreater` is `the greater`. Compounds such as `dataset` stay."""
+@remembered
+def _signed(word: str) -> Sequence[Piece] | None:
+    found = _LOST_SIGN.fullmatch(word)
+    if not found:
+        return None
+    return [
+        Piece(f"{found[1]}-", f"{found[1]}-", tags.NOUN if found[1][0].isalnum() else tags.SYM),
+        *map(piece, filter(None, [found[2]])),
+    ]
+
+
+@rule("lost-minus")
+def lost_minus(draft: Draft) -> Iterator[Rewrite]:
+    """The Reader deletes the last sign of `+/-` or `-/-` with the space after it: `p53-/mice` is `p53-/- mice`."""
     words = draft.words
-    rewrites = list(parted(draft, words.results(_spaced, words.having(ALPHA) & (words.trait("entry") == 0))))
-    uses = draft.own_uses(np.array([start for start, _, _ in rewrites], np.intp))
-    return (rewrite for rewrite, count in zip(rewrites, uses.tolist(), strict=True) if count == 1)
+    slashed = words.results(_signed, words.having(HAS_MARK, lacking=HAS_STOP))
+    for start, end, pieces in parted(draft, slashed):
+        head = pieces[0].token
+        is_suspended = head.endswith("-/-") and head[:-3] in tags.PREFIXES
+        if (
+            not is_suspended
+            and (head != "/-" or draft.text(start - 1) == "+")
+            and not draft.in_documents(np.array([start]), draft.cased)[0]
+        ):
+            draft.space[start - 1] &= head != "/-"
+            draft.space[start] |= len(pieces) == 1
+            if len(pieces) > 1 or draft.text(end)[:1] not in "+-−":
+                yield start, end, pieces
 
 
 @remembered
@@ -122,8 +130,8 @@ def _cuts(word: str) -> tuple[int, ...]:
     book, cuts, start = lexicon(), [], 0
     rows = book.rows
     for part in word.split("-"):
-        articles = book.value("articles", part)
-        for cut in range(1, len(part)) if articles < 40 else ():
+        articles = book.value("articles", part) + 300 * ("/" in part)
+        for cut in range(1, len(part)) if articles < 300 else ():
             left, right = part[:cut], part[cut:]
             if right not in rows and not right.isdigit():
                 continue
@@ -131,7 +139,7 @@ def _cuts(word: str) -> tuple[int, ...]:
                 articles < 2
                 and len(right) > 2
                 and book.value("level", part) > 70
-                and ((left in rows and cut > 2) or book.value("hyphen_right", right) >= 10 or left.isdigit())
+                and ((left in rows and cut > 2) or book.value("hyphen_right", right) >= 10 or left[-1].isdigit())
                 and book.value("articles", right) >= 5
             ):
                 cuts.append(start + cut)
@@ -155,8 +163,14 @@ def _describe(word: str, cut: int) -> tuple[int, ...]:
         *(book.value(column, left) for column in ("articles", "hyphen_left", "closed_left")),
         *(book.value(column, right) for column in ("articles", "hyphen_right", "closed_right")),
     )
+    bits = [count.bit_length() for count in counts]
+    leanings = 16 + bits[3] - bits[4], 16 + bits[6] - bits[7]
     return (
-        *(count.bit_length() for count in counts),
+        *bits,
+        *leanings,
+        sum(leanings),
+        *(book.value("level", part) for part in (left, right)),
+        len(left + right),
         *map(word_hash, (left, right, right[-2:])),
         *(min(len(part), 7) for part in (left, right)),
         *(part.isalpha() + 2 * part.isdigit() for part in (left, right)),
@@ -167,27 +181,9 @@ def _describe(word: str, cut: int) -> tuple[int, ...]:
     )
 
 
-_DESCRIBED = [
-    "closed",
-    "open",
-    "left_articles",
-    "left_hyphens",
-    "left_closed",
-    "right_articles",
-    "right_hyphens",
-    "right_closed",
-    "left",
-    "right",
-    "right_suffix",
-    "left_length",
-    "right_length",
-    "left_shape",
-    "right_shape",
-    "level",
-    "is_name",
-    "hyphen_before",
-    "hyphen_after",
-]
+_DESCRIBED = """closed open left_articles left_hyphens left_closed right_articles right_hyphens right_closed left_leaning
+    right_leaning leaning left_level right_level length left right right_suffix left_length right_length left_shape
+    right_shape level is_name hyphen_before hyphen_after"""
 
 
 @dataclass
@@ -200,13 +196,13 @@ class Candidates:
 
 def candidates(draft: Draft) -> Candidates:
     words = draft.words
-    plain = words.having(HAS_LETTER | OPENS_ALNUM, lacking=HAS_STOP) & (words.trait("length") > 2)
-    plain &= words.having(HAS_HYPHEN) | ~words.having(HAS_MARK)
+    plain = words.having(HAS_LETTER | OPENS_ALNUM) & (words.trait("length") > 2)
+    plain &= words.having(HAS_HYPHEN, lacking=HAS_STOP) | ~words.having(HAS_MARK) | words.having(HAS_DIGIT | ENDS_ALNUM)
     plain &= words.trait("lower") == np.arange(len(plain))
     plain &= np.bincount(draft.index, minlength=len(plain)) > 0
     listed = {
         (code, cut)
-        for code, cuts in words.results(_cuts, plain & (words.listed("articles") < 40)).items()
+        for code, cuts in words.results(_cuts, plain & (words.listed("articles") < 300)).items()
         for cut in cuts
     }
     closed = [
@@ -232,13 +228,14 @@ def candidates(draft: Draft) -> Candidates:
     own, opened, left, right = np.split(draft.uses(np.tile(draft.doc(places), 4), asked), 4)
     # Another document's hyphen is no evidence here.
     kept = (opened > 0) | np.array([found in listed for found in readings], np.bool_).take(reading)
-    reading = reading[kept]
-    described = (
-        np.array([_describe(*text) for text in texts], np.uint32).reshape(-1, len(_DESCRIBED)).take(reading, axis=0)
-    )
-    cues: dict[str, Ints] = dict(zip(_DESCRIBED, described.T, strict=True))
+    reading, names = reading[kept], _DESCRIBED.split()
+    described = np.array([_describe(*text) for text in texts], np.uint32).reshape(-1, len(names)).take(reading, axis=0)
+    cues: dict[str, Ints] = dict(zip(names, described.T, strict=True))
     cues |= {"own_uses": magnitude(own[kept]), "open_uses": magnitude(opened[kept])}
     cues |= {"left_uses": magnitude(left[kept]), "right_uses": magnitude(right[kept])}
+    hyphens = np.bincount(draft.doc(draft.where(words.having(HAS_HYPHEN | HAS_LETTER))), minlength=draft.document_count)
+    density = magnitude((hyphens + 8) * 2000 // (draft.lengths + 400))
+    cues["density"] = density.take(draft.doc(places[kept]))
     cues["phrase"] = lexicon().pairs(cues["left"].astype(np.uint32), cues["right"].astype(np.uint32)) >> 4
     return Candidates(Context(draft, places[kept], by_place=cues), [hyphenated[at] for at in reading.tolist()])
 

@@ -1,0 +1,112 @@
+"""Words that ran together when a PDF's tight spacing lost the space between them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from lemmend.tasks.clean.pieces import piece
+from lemmend.tasks.text import tags
+from lemmend.tasks.text.changes import Rewrite
+from lemmend.tasks.text.draft import Draft
+from lemmend.tasks.text.lexicon import lexicon, remembered
+from lemmend.tasks.text.morphology import likely_tag
+from lemmend.tasks.text.rules import rule
+from lemmend.tasks.text.words import ALPHA
+
+# Words that hardly ever begin a longer word, and those that are also prefixes or endings.
+_SURE_GLUE = tags.word_set("the of and with that from were was this which have")
+_GLUE = _SURE_GLUE | tags.word_set("in to for is are by on as at we be has")
+_LONGEST_PART = 20
+# A document with a plain case in this many tokens was set tightly, and gets the benefit of the doubt.
+_TIGHT = 2500
+
+
+def _is_common(word: str) -> bool:
+    book = lexicon()
+    return len(word) >= 4 and book.value("level", word) <= 35 and book.value("articles", word) >= 10
+
+
+def _could_be_phrase(left: str, right: str) -> bool:
+    book = lexicon()
+    other = right if left in _GLUE else left
+    if other in _GLUE:
+        return book.is_phrase(left, right)
+    if left in _SURE_GLUE:
+        return len(other) >= 4 and (book.value("articles", other) >= 3 or book.value("level", other) <= 35)
+    # `in` also negates adjectives, and proteins end in it.
+    if right in ("in", "on", "is", "as", "at", "to", "be") and (len(left) < 6 or right == "in"):
+        return False
+    if left in ("in", "be", "on") and likely_tag(right, tags.NOUN) in (tags.ADJ, tags.ADV):
+        return False
+    return _is_common(other) and (book.is_phrase(left, right) or other.endswith("ing"))
+
+
+@remembered
+def _plain_cut(word: str) -> int:
+    """Where a small word plainly meets another, or 0."""
+    lower = word.lower()
+    for cut in (*range(2, 6), *range(len(word) - 5, len(word) - 1)):
+        left, right = lower[:cut], lower[cut:]
+        if cut > 1 and (left in _GLUE or right in _GLUE) and _could_be_phrase(left, right):
+            return cut
+    return 0
+
+
+@remembered
+def _likeliest_cuts(word: str) -> tuple[int, ...]:
+    """The likeliest way to read the string as several known words."""
+    book, lower = lexicon(), word.lower()
+    best: dict[int, tuple[int, tuple[int, ...]]] = {0: (0, ())}
+    for end in range(1, len(lower) + 1):
+        readings = []
+        for start in range(max(end - _LONGEST_PART, 0), end):
+            part = lower[start:end]
+            if start in best and (
+                part in tags.FUNCTION_WORDS
+                or (len(part) > 2 and book.value("uses", part) >= 30 >> min(len(part) - 3, 4))
+            ):
+                readings.append((best[start][0] + book.value("uses", part).bit_length() - 26, (*best[start][1], start)))
+        if readings:
+            best[end] = max(readings)
+    cuts = best.get(len(lower), (0, ()))[1][1:]
+    parts = _parts(lower, cuts)
+    is_derived = len(parts) == 2 and (
+        parts[0] in tags.PREFIXES or parts[1] in ("a", "i", "ing", "able", "less", "ness", "like", "wise")
+    )
+    return () if is_derived or len(lower) < 3 * len(parts) else cuts
+
+
+def _parts(word: str, cuts: tuple[int, ...]) -> list[str]:
+    return [word[start:end] for start, end in zip((0, *cuts), (*cuts, len(word)), strict=True)]
+
+
+@rule("lost-space")
+def lost_space(draft: Draft) -> Iterator[Rewrite]:
+    """Words ran together: `thegreater` is `the greater`. Compounds such as `dataset` stay.
+
+    Only a string that the lexicon lacks is parted, and without a small word in it only where the document has many.
+    """
+    words = draft.words
+    places = draft.where(
+        words.having(ALPHA) & (words.trait("entry") == 0) & (words.trait("length") > 3) & (words.trait("length") < 80)
+    )
+    uses, docs, texts = draft.own_uses(places), draft.doc(places), draft.spell(places)
+    cuts = np.fromiter(map(_plain_cut, texts), np.intp, len(texts))
+    cuts[uses > 2] = 0
+    # A small word may also have met a term that only this document knows.
+    heads = [3 * text.startswith(("the", "and")) or 2 * text.startswith("of") for text in texts]
+    terms = np.flatnonzero(
+        (np.array(heads, np.intp) > 0)
+        & (cuts == 0)
+        & (uses == 1)
+        & (words.trait("length").take(draft.token.take(places)) > 5)
+    )
+    used = draft.uses(docs.take(terms), words.find([texts[at][heads[at] :] for at in terms.tolist()])) > 0
+    cuts[terms[used]] = [heads[at] for at in terms[used].tolist()]
+    plain = np.bincount(docs[cuts > 0], minlength=draft.document_count)
+    tight = ((plain >= 3) & (plain * _TIGHT > draft.lengths)).take(docs)
+    for at in np.flatnonzero(((cuts > 0) & (uses == 1)) | (tight & (uses <= 2))).tolist():
+        if found := (cuts.item(at),) if cuts[at] else _likeliest_cuts(texts[at]):
+            yield places.item(at), places.item(at) + 1, list(map(piece, _parts(texts[at], found)))
