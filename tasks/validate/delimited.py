@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lemmend.tasks.arrays import Bools, encoded, numbers
+from lemmend.tasks.arrays import encoded, numbers
 from lemmend.tasks.validate import columns, quotes
 from lemmend.tasks.validate.faults import BrokenRow, Fault, NoTable, Unreadable, wrong_encoding
 from lemmend.tasks.validate.lines import BOM, Lines, Reading, blocks, open_quote, split, wrong_width
@@ -22,6 +22,7 @@ from lemmend.tasks.validate.options import ReadOptions
 Quoting = Literal["bare", "doubled", "backslash"]
 
 TITLE_LINES = 50
+MAX_COLUMNS = 1_000  # the most that RE2 repeats
 HEADERLESS_ROW = re.compile(r"[^\t,;]+([\t,;])\d+\1\d+\1.+\1.*\1\"?[A-Z]{1,5}\"?$")
 
 
@@ -69,12 +70,14 @@ def layout_of(head: str, options: ReadOptions) -> Layout:
         raise Unreadable("header", f"text stands above the header, which is on line {line}; remove it", filled[0][0])
     names = _cells(header, delimiter)
     places, width = columns.roles(names, line), len(names)
+    if width > MAX_COLUMNS:
+        raise Unreadable("too-large", f"the table has more than {MAX_COLUMNS:,} columns", line)
     first_row = filled[1][1] if len(filled) > 1 else ""
-    cells = first_row.split(delimiter) if first_row[:1].isdigit() else _cells(first_row, delimiter)
+    may_be_bare = delimiter in "\t|" and '"' not in header
+    cells = first_row.split(delimiter) if may_be_bare else _cells(first_row.replace('"\\""', "x"), delimiter)
     # R gives its column of row numbers no name.
     if len(cells) == width + 1 and all(cells[at].isdigit() for at in (0, places["sid"] + 1, places["tid"] + 1)):
         places, width = {role: place + 1 for role, place in places.items()}, width + 1
-    may_be_bare = delimiter in "\t|" and '"' not in header
     quotings: tuple[Quoting, ...] = ("bare", "doubled") if may_be_bare else ("doubled", "backslash")
     return Layout(header, line, delimiter, width, places, quotings)
 
@@ -87,7 +90,7 @@ def read(stream: BinaryIO, layout: Layout, quoting: Quoting, options: ReadOption
     for lines in split(_without_headers(blocks(stream, options), layout, quoting), quoted):
         lines = lines.where((lines.numbers > layout.line) & ~lines.matching(rf'^(?:[\s{mark}]|"")*$'))
         lines = _without_respelt_headers(lines, layout)
-        whole = _whole_rows(lines, cell, mark, layout.width)
+        whole = lines.matching(rf"^{cell}(?:{mark}{cell}){{{layout.width - 1}}}\r?\n?$")
         if ends_in_cell and len(whole) and lines.text[-1].as_py().endswith(layout.delimiter):
             whole[-1] = False
         for line, text in lines.each(~whole):
@@ -107,12 +110,6 @@ def read(stream: BinaryIO, layout: Layout, quoting: Quoting, options: ReadOption
             else:
                 cells["id"] = quotes.unquoted_ids(cells["id"])
             yield columns.rows_of(cells, lines.numbers)
-
-
-def _whole_rows(lines: Lines, cell: str, mark: str, width: int) -> Bools:
-    if width > 1000:  # the most that RE2 repeats
-        raise Unreadable("too-large", "the table has more than 1,000 columns", 1)
-    return lines.matching(rf"^{cell}(?:{mark}{cell}){{{width - 1}}}\r?\n?$").copy()
 
 
 def _without_headers(pieces: Iterator[bytes], layout: Layout, quoting: Quoting) -> Iterator[bytes]:

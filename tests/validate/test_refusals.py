@@ -36,7 +36,7 @@ CASES = {
     "stray quote": ("bad.csv", quoted(BAD).replace("two,two", '2",two'), 3, "quoting"),
     "two stray quotes": ("bad.csv", CURLY.replace("\t", ","), 2, "quoting"),
     "escaped quotes": ("bad.tsv", TEXT.replace("two", '\\"'), 3, "quoting"),
-    "escaped backslash": ("bad.tsv", like_r(rows('" \\\\', "bad"), "\t"), 3, "quoting"),
+    "escaped backslash": ("bad.tsv", like_r(rows('" " \\\\', "bad"), "\t"), 4, "quoting"),
     "word for a number": ("bad.pos", TEXT.replace("\t2\t1", "\tx\t1"), 5, "number"),
     "fraction": ("bad.pos", TEXT.replace("\t1\t2", "\t1\t2.5"), 3, "number"),
     "negative number": ("bad.pos", TEXT.replace("\t1\t2", "\t1\t-2"), 3, "number"),
