@@ -25,7 +25,7 @@ class Connection:
 
     def close(self) -> None:
         if self.private:
-            self.private.stop()
+            self.private.close()
             self.private = None
 
     @contextmanager

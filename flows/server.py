@@ -37,7 +37,7 @@ class PrivateServer:
 
     def __init__(self, full: bool = False, port: int = 0) -> None:
         self.password = f"lemmend:{secrets.token_urlsafe(18)}"
-        self._log = tempfile.TemporaryFile()  # noqa: SIM115  (closed by `stop`)
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115  (closed by `close`)
         self._url = ""
         env = {name: value for name, value in os.environ.items() if not name.startswith("PREFECT_")}
         env |= NO_TELEMETRY | {"PREFECT_SERVER_API_AUTH_STRING": self.password}
@@ -58,7 +58,7 @@ class PrivateServer:
         access = {"PREFECT_API_URL": f"{self.url()}/api", "PREFECT_API_AUTH_STRING": self.password}
         return access | {"no_proxy": exempt, "NO_PROXY": exempt}
 
-    def stop(self) -> None:
+    def close(self) -> None:
         self._child.stop(patience=10)
         self._log.close()
 

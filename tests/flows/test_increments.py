@@ -1,0 +1,156 @@
+from __future__ import annotations
+
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, example, given
+from hypothesis import settings as hypothesis_settings
+from hypothesis import strategies as st
+from runs import call, corpus, parquet_hashes, settings, small_shards, story
+from tables import write
+
+import lemmend
+from lemmend.flows import launch, signatures
+from lemmend.tasks import clean, features, sentences, validate
+from lemmend.tasks.text.catalogue import reasons
+from lemmend.tasks.text.rules import RULES
+
+pytestmark = pytest.mark.usefixtures("prefect_server")
+
+
+@pytest.fixture(autouse=True)
+def _small_shards(monkeypatch):
+    small_shards(monkeypatch)
+
+
+@pytest.fixture
+def run(tmp_path):
+    folder = corpus(tmp_path / "ponds")
+
+    def again(**options):
+        return lemmend.run(folder, artifacts=tmp_path / "out", workers=0, **options)
+
+    again.first = again()
+    return again
+
+
+@pytest.fixture
+def redone(run, monkeypatch):
+    """The stages that run after the first run."""
+    seen = set()
+    for module, name in ((validate, "read_shard"), (clean, "clean"), (sentences, "rebuild"), (features, "describe")):
+
+        def spy(*given, real=getattr(module, name), stage=module.__name__.rpartition(".")[2]):
+            seen.add(stage)
+            return real(*given)
+
+        monkeypatch.setattr(module, name, spy)
+    return seen
+
+
+def test_with_nothing_changed_there_is_no_server_and_no_new_export(run, tmp_path, monkeypatch):
+    monkeypatch.setattr(launch, "Connection", None)
+    (tmp_path / "ponds/d00.pos").touch()
+    moved = shutil.copytree(tmp_path / "ponds", tmp_path / "elsewhere/ponds")
+    for result in (run(), lemmend.run(moved, artifacts=tmp_path / "out")):
+        assert result.export == run.first.export
+        assert result.documents == {"total": 12, "processed": 0, "reused": 12, "quarantined": 0, "removed": 0}
+
+
+def test_only_changed_documents_are_redone_and_a_dry_run_says_which(run, tmp_path, capsys, make_export):
+    folder = write(tmp_path / "ponds", {"d04": story(40), "new": story(41)})
+    (folder / "d07.pos").unlink()
+    counts = {"total": 12, "processed": 2, "reused": 10, "quarantined": 0, "removed": 1}
+
+    _, forecast, _ = call(capsys, "run", folder, "--artifacts", tmp_path / "out", "--dry-run", "--json")
+    assert (forecast["documents"], forecast["removed"]) == (counts, ["d07"])
+    assert {entry["why"]: entry["documents"] for entry in forecast["redo"]} == {"edited": ["d04"], "added": ["new"]}
+    assert "1 document from validate on, edited: d04" in call(capsys, "status", "--artifacts", tmp_path / "out")[1]
+
+    result = run()
+    assert result.documents == counts
+    assert parquet_hashes(result.export) == parquet_hashes(make_export(folder, workers=2))
+    assert "has nothing to do" in call(capsys, "status", "--artifacts", tmp_path / "out")[1]
+
+
+SENTENCE_RULE = next(name for name in reasons() if RULES[name].stage == "sentences")
+
+
+@pytest.mark.parametrize(
+    ("text", "key", "stages"),
+    [
+        ("[features]\nstop_words = ['pond']", "features.stop_words", {"features"}),
+        (f"[repair]\noff = ['{SENTENCE_RULE}']", "repair.off", {"sentences", "features"}),
+        ("[repair.lemmas]\npond = 'pool'", "repair.lemmas", {"clean", "sentences", "features"}),
+    ],
+)
+def test_a_setting_redoes_the_stages_that_it_touches(run, redone, tmp_path, capsys, make_export, text, key, stages):
+    folder, config = tmp_path / "ponds", settings(tmp_path, text)
+    assert key in call(capsys, "run", folder, "--artifacts", tmp_path / "out", "--config", config, "--dry-run")[1]
+    result = run(config=config)
+    assert redone == stages
+    assert parquet_hashes(result.export) == parquet_hashes(make_export(folder, config=config))
+
+
+def test_a_changed_model_redoes_its_stage_and_those_after(run, redone, tmp_path, monkeypatch, capsys):
+    (tmp_path / "model").mkdir()
+    (tmp_path / "model/weights").write_text("retrained")
+    monkeypatch.setitem(signatures.STAGE_CODE, "sentences", (tmp_path / "model",))
+    signatures.code_hashes.cache_clear()
+    try:
+        assert "code or models of sentences changed" in call(capsys, "status", "--artifacts", tmp_path / "out")[1]
+        assert run().documents["processed"] == 12
+    finally:
+        signatures.code_hashes.cache_clear()
+    assert redone == {"sentences", "features"}
+
+
+def test_an_input_that_lost_over_half_halts_until_confirmed(run, tmp_path):
+    for number in range(7):
+        (tmp_path / f"ponds/d{number:02}.pos").unlink()
+    with pytest.raises(lemmend.Halted, match=r"7 of the 12 documents.*--allow-shrink"):
+        run()
+    assert lemmend.open(tmp_path / "out/ponds").path == run.first.export
+    assert run(allow_shrink=True).documents == {"total": 5, "processed": 0, "reused": 5, "quarantined": 0, "removed": 7}
+
+
+def test_an_input_that_is_missing_or_empty_halts_and_costs_nothing_once_it_is_back(run, tmp_path):
+    away = (tmp_path / "ponds").rename(tmp_path / "away")
+    for _ in ("missing", "empty"):
+        with pytest.raises(lemmend.Halted, match="mounted"):
+            run(allow_shrink=True)
+        (tmp_path / "ponds").mkdir(exist_ok=True)
+    shutil.copytree(away, tmp_path / "ponds", dirs_exist_ok=True)
+    assert corpus(tmp_path / "ponds", 13) and run().documents["processed"] == 1
+
+
+TEXTS = [story(20), story(21), "pond", "ask/VERB ann@pond.example .", "der/DET Teich ist/AUX tief/ADJ .", None, "CUT"]
+UPDATES = st.dictionaries(st.sampled_from(["a", "d01", "d02", "d05", "d051", "d09", "é"]), st.sampled_from(TEXTS))
+
+
+@hypothesis_settings(max_examples=5, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+@given(history=st.lists(UPDATES.filter(lambda update: 0 < len(update) < 5), min_size=1, max_size=3))
+@example(history=[{"d02": "CUT", "a": "pond"}, {"d02": story(2), "d05": None}, {"d05": story(5), "a": None}])
+def test_any_history_gives_the_bytes_of_a_fresh_run(tmp_path, history):
+    work = Path(tempfile.mkdtemp(dir=tmp_path))
+    folder = corpus(work / "ponds", 10)
+
+    def outcome(*inputs, artifacts):
+        try:
+            return parquet_hashes(lemmend.run(*inputs, artifacts=artifacts, workers=0, allow_shrink=True).export)
+        except lemmend.Halted as halt:
+            return halt.manifest["quarantine"]
+
+    last = outcome(folder, artifacts=work / "out")
+    for update in history:
+        for doc_id, text in update.items():
+            (folder / f"{doc_id}.pos").unlink(missing_ok=True)
+            if text == "CUT":
+                (folder / f"{doc_id}.pos").write_text(f"id\tsid\ttid\ttoken\tlemma\tpos\n{doc_id}\t1\n")
+            elif text:
+                write(folder, {doc_id: text})
+        last = outcome(folder, artifacts=work / "out")
+    files = sorted(shutil.copytree(folder, work / "moved").iterdir(), reverse=True)
+    assert outcome(files, artifacts=work / "fresh") == last

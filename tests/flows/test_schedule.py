@@ -1,0 +1,67 @@
+from __future__ import annotations
+
+import signal
+import sys
+import urllib.request
+from pathlib import Path
+
+import pytest
+from runs import call, corpus, has_ended, start, story, wait_until
+from tables import write
+
+import lemmend
+from lemmend.flows.store import Store
+
+PREFECT = [sys.executable, "-P", "-m", "prefect", "--no-prompt"]
+
+
+def test_a_scheduled_run_fires_and_picks_up_a_new_file(tmp_path, make_export):
+    folder, store = corpus(tmp_path / "ponds", 2), Store(tmp_path / "out/ponds")
+    first = make_export(folder, tmp_path / "out")
+    process = start("serve", "ponds", "--cron", "* * * * *", "--artifacts", "out", private_server=True, cwd=tmp_path)
+    try:
+        told = dict(process.stdout.readline().split(maxsplit=1) for _ in range(4))
+        write(folder, {"new": story(7)})
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(told["UI"].strip()) as page:
+            assert b"<html" in page.read()
+        wait_until(lambda: store.current() != first or process.poll() is not None, 300)
+        assert lemmend.open(store.path).arrow("documents")["doc_id"].to_pylist() == ["d00", "d01", "new"]
+    finally:
+        children = process.children(recursive=True)
+        process.send_signal(signal.SIGINT)
+        _, errors = process.communicate()
+    wait_until(lambda: all(map(has_ended, children)), 60)
+    assert "Traceback" not in errors
+
+
+@pytest.mark.usefixtures("prefect_server")
+@pytest.mark.parametrize("timing", [("--cron", "daily"), ("--cron", "0 2 * * *", "--timezone", "Pond/Side")])
+def test_a_wrong_schedule_is_a_usage_error(tmp_path, capsys, timing):
+    status, _, errors = call(capsys, "serve", corpus(tmp_path / "ponds", 1), *timing)
+    assert status == 2
+    assert "The schedule is wrong" in errors
+
+
+@pytest.mark.usefixtures("prefect_server")
+def test_the_shipped_deployment_runs_on_a_work_pool(tmp_path):
+    from prefect import get_client
+    from prefect.client.schemas.actions import WorkPoolCreate
+
+    def prefect(*arguments):
+        env = {"LEMMEND_INPUT": str(tmp_path / "ponds"), "LEMMEND_ARTIFACTS": str(tmp_path / "out")}
+        process = start(*arguments, command=PREFECT, cwd=tmp_path, env=env)
+        output = process.communicate()
+        assert process.returncode == 0, output
+
+    corpus(tmp_path / "ponds", 2)
+    (tmp_path / "prefect.yaml").write_bytes((Path(__file__).parents[2] / "prefect.yaml").read_bytes())
+    with get_client(sync_client=True) as client:
+        from prefect.workers.process import ProcessWorker
+
+        template = ProcessWorker.get_default_base_job_template()
+        client.create_work_pool(WorkPoolCreate(name="lemmend", type="process", base_job_template=template))
+        prefect("deploy", "--all")
+        run = client.create_flow_run_from_deployment(client.read_deployment_by_name("lemmend/nightly").id)
+        prefect("worker", "start", "--pool", "lemmend", "--run-once")
+        assert client.read_flow_run(run.id).state.is_completed()
+    assert len(lemmend.open(tmp_path / "out/ponds").arrow("documents")) == 2
