@@ -3,20 +3,24 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 import shutil
+from contextlib import closing
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from lemmend.changes import describe_changes
-from lemmend.checksums import hash_files, write_checksums
+from lemmend.checksums import CHECKSUMS, hash_files, write_checksums
 from lemmend.comparison import compare
 from lemmend.corpus import Corpus
 from lemmend.dataset import croissant, dataset_card
 from lemmend.errors import LemmendError, UsageError
+from lemmend.flows.connection import Connection
 from lemmend.flows.store import MANIFEST, REPORT, Store
+from lemmend.tasks.export.files import copy_checked, flush_to_disk
 from lemmend.tasks.export.report import write_report
 from lemmend.verification import check_files, fingerprint, locate
 
@@ -35,7 +39,28 @@ class ReleaseOptions:
 
 
 def release(store: Store, version: str, options: ReleaseOptions) -> Path:
-    """The folder of the new release, which appears whole or not at all. The caller holds the store's lock."""
+    """The folder of the new release. The caller holds the store's lock.
+
+    On the user's Prefect server it is a flow run. A private server would only delay it, and keep no record.
+    """
+    if not os.environ.get("PREFECT_API_URL"):
+        return _freeze(store, version, options)
+    with closing(Connection()) as connection, connection.established():
+        from prefect import flow
+        from prefect.artifacts import create_table_artifact
+
+        @flow(name="lemmend-release", flow_run_name="release {version}", persist_result=False, retries=0)
+        def freeze(version: str) -> Path:
+            folder = _freeze(store, version, options)
+            record = {"corpus": store.name, "version": version, "sha256": fingerprint(folder)}
+            create_table_artifact([record], "lemmend-release")
+            return folder
+
+        return freeze(version)
+
+
+def _freeze(store: Store, version: str, options: ReleaseOptions) -> Path:
+    """The release appears whole or not at all."""
     if not _VERSION.fullmatch(version):
         raise UsageError(f"{version!r} cannot be a version: use letters, digits and . _ + -, as in 1.0.0 or 2027-01")
     previous = _previous(store, version, options)
@@ -92,11 +117,12 @@ def _releasable(store: Store, options: ReleaseOptions) -> Corpus:
 
 
 def _assemble(folder: Path, export: Corpus, previous: Corpus | None, version: str, options: ReleaseOptions) -> None:
-    # Copies, not links: whatever later befalls the export must not reach the release.
+    hashes = {name: file["sha256"] for name, file in export.manifest["files"].items()}
     for table in export.tables:
         (folder / table).mkdir(parents=True)
         for path in export.files(table):
-            shutil.copyfile(path, folder / table / path.name)
+            name = f"{table}/{path.name}"
+            copy_checked(path, folder / name, hashes[name])
 
     earlier = previous.manifest["release"] if previous else {"number": 0}
     record = {
@@ -122,10 +148,10 @@ def _assemble(folder: Path, export: Corpus, previous: Corpus | None, version: st
         changes = f"{version} is the first release.\n"
     _write(folder / "CHANGES.txt", changes)
 
-    hashes = hash_files(folder, [path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()])
-    write_checksums(folder, hashes)
-    if spoilt := [name for name, file in manifest["files"].items() if hashes[name] != file["sha256"]]:
-        raise LemmendError(f"{spoilt[0]} changed while it was copied; nothing was released")
+    written = [path.name for path in folder.iterdir() if path.is_file()]
+    write_checksums(folder, hashes | hash_files(folder, written))
+    for name in (*written, CHECKSUMS):
+        flush_to_disk(folder / name)
 
 
 def _write(path: Path, content: str | dict[str, Any]) -> None:

@@ -60,11 +60,21 @@ def dataset_card(corpus: Corpus) -> str:
         keep_trailing_newline=True,
     )
     environment.filters |= {"text": _markdown_text, "number": "{:,}".format}
-    columns = {table: [(field.name, _meaning(field)) for field in _schema(corpus, table)] for table in corpus.tables}
-    manifest = corpus.manifest
-    template = environment.get_template("card.md")
-    return template.render(
-        run=manifest, release=manifest["release"], summary=_summary(corpus), rows=ROWS, columns=columns
+    schemas = {table: _schema(corpus, table) for table in corpus.tables}
+    return environment.get_template("card.md").render(
+        run=corpus.manifest,
+        release=corpus.manifest["release"],
+        summary=_summary(corpus),
+        rows=ROWS,
+        columns={table: [(field.name, _meaning(field)) for field in schema] for table, schema in schemas.items()},
+        # `datasets` has no map type, and reads a table that has one only if it is told the other columns.
+        without_maps={
+            table: [
+                {"name": field.name, "dtype": str(field.type)} for field in schema if not pa.types.is_map(field.type)
+            ]
+            for table, schema in schemas.items()
+            if any(map(pa.types.is_map, schema.types))
+        },
     )
 
 

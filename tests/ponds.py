@@ -8,6 +8,7 @@ import json
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import pytest
 import tables
 
 from lemmend.cli import main
@@ -45,6 +46,9 @@ def lemmend(*arguments: object) -> Outcome:
 
 
 def release(artifacts: Path, version: str, *options: object) -> Path:
-    outcome = lemmend("release", version, "--artifacts", artifacts, "--json", *options)
+    """As on a machine with no Prefect server, which is also quicker."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("PREFECT_API_URL", raising=False)
+        outcome = lemmend("release", version, "--artifacts", artifacts, "--json", *options)
     assert outcome.status == 0, outcome.err
     return Path(outcome.json["export"])

@@ -14,7 +14,7 @@ RECIPES = re.findall(r"(?s)```python\n(.*?)```", (Path(__file__).parents[1] / "d
 CHECKS = {
     "pandas nouns": "nouns.iloc[0].prose_count == 2 and {'pond', 'water'} == set(nouns.lemma[:2])",
     "pandas metadata": "documents.genre.tolist()[:2] == ['notes', 'story']",
-    "duckdb": "pairs.fetchone() == ('shallow', 'pond', 2)",
+    "duckdb": "pairs.fetchall()[0] == ('shallow', 'pond', 2)",
     "polars": "sorted(bags.row(1)[1]) == ['dusk', 'heron', 'pond', 'shallow', 'stand', 'wait']",
     "datasets": "passages[0]['text'] == 'The frogs left the shallow pond in March.'",
     "croissant": "terms[0]['terms/term'] == b'shallow pond'",

@@ -13,7 +13,7 @@ from lemmend.tasks.export.report_tables import Tables
 from lemmend.tasks.features.groups import runs
 
 EXAMPLES = 3
-CONTEXT = 7
+CONTEXT = 5
 
 
 @dataclass(frozen=True)
@@ -49,11 +49,16 @@ def examples(tables: Tables, rules: set[str]) -> dict[str, list[Example]]:
 
 
 def _typical(rows: Ints, change: Ints) -> Ints:
-    """A row for each of the commonest changes and, where those are too few, rows spread over the part."""
-    _, firsts, counts = np.unique(change[rows], return_index=True, return_counts=True)
-    commonest = firsts[np.lexsort((firsts, -counts))[:EXAMPLES]]
-    spread = np.arange(EXAMPLES) * len(rows) // EXAMPLES
-    return rows[list(dict.fromkeys([*commonest.tolist(), *spread.tolist()]))[:EXAMPLES]]
+    """A row for each of the commonest changes and, where those are too few, rows spread over the part.
+
+    A change's first row tends to lie in a title block, so its middle one is taken.
+    """
+    changes = change[rows]
+    distinct, firsts, counts = np.unique(changes, return_index=True, return_counts=True)
+    best = np.lexsort((firsts, -counts))[:EXAMPLES]
+    commonest = [int(np.flatnonzero(changes == distinct[one])[counts[one] // 2]) for one in best]
+    spread = (2 * np.arange(EXAMPLES) + 1) * len(rows) // (2 * EXAMPLES)
+    return rows[list(dict.fromkeys([*commonest, *spread.tolist()]))[:EXAMPLES]]
 
 
 class _Tokens:

@@ -74,12 +74,13 @@ def _debris(text: Text, words: Ints, has_verb: Bools) -> Bools:
     A verb buys leeway, so that a sentence which reports statistics stays prose.
     """
     forms = text.forms
-    plain, symbols, unknown = (
-        text.sentence_tokens.sum(kind.take(text.form)) for kind in (forms.plain, forms.symbol, forms.unknown)
-    )
+    kinds = (forms.plain, forms.symbol, forms.unknown, forms.fragment)
+    plain, symbols, unknown, fragments = (text.sentence_tokens.sum(kind.take(text.form)) for kind in kinds)
     pieces = words + symbols
     tabular = (pieces >= 4) & (plain * np.where(has_verb, 4, 2) < pieces)
-    garbled = text.document_sentences.spread(text.english) & (plain >= 5) & (3 * unknown > 2 * plain)
+    strange = (plain >= 5) & (3 * unknown > 2 * plain)
+    shredded = (fragments >= 10) & (3 * fragments > words)
+    garbled = text.document_sentences.spread(text.english) & (strange | shredded)
     debris: Bools = text.in_zones("formula") | (plain == 0) | tabular | garbled
     return debris
 

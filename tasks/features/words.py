@@ -64,5 +64,7 @@ class Forms:
         self.plain = self.word & (alphabetic | matches(lower, _LETTERS_AND_NO_GLYPHS, ~alphabetic))
         self.plain &= ~_is_lone_letter(lower) | numbers(pc.is_in(lower, value_set=pa.array(["a", "i"])))
         self.spelt: Bools = alphabetic & (self.length > 1)
+        common = numbers(pc.is_in(lower, value_set=pa.array(list(_built_in_stop_words()))))
+        self.fragment: Bools = alphabetic & (self.length <= 2) & ~common
         self.unknown = np.zeros(len(lower), np.bool_)
         self.unknown[self.spelt] = ~known(lower.filter(self.spelt).to_pylist())

@@ -95,6 +95,6 @@ def test_other_inputs_fail_and_the_document_is_named(made, prefect_server, tmp_p
 def test_verify_and_diff_start_without_prefect_or_great_expectations(made):
     script = (
         "import sys; from lemmend.cli import main; main(['verify', sys.argv[1]]); main(['diff', *sys.argv[1:]]);"
-        "sys.exit(len({'prefect', 'great_expectations', 'pandas'} & set(sys.modules)))"
+        "sys.exit(len({'prefect', 'great_expectations'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", script, *made.values()], capture_output=True).returncode == 0

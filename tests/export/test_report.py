@@ -77,7 +77,7 @@ def test_a_sound_export_shows_its_gates_repairs_plots_and_keywords(runs, show):
     assert page.locator("#repairs code").all_inner_texts() == [repair["rule"] for repair in manifest["repairs"]]
     example = page.locator("#repairs p", has=page.locator("ins", has_text="well-shaded")).first
     assert example.locator("del").inner_text() == "well - shaded"
-    assert "They prefer well - shaded well-shaded water." in " ".join(example.inner_text().split())
+    assert "They prefer well - shaded → well-shaded water." in " ".join(example.inner_text().split())
 
     lengths = page.locator("#plots figure").first
     assert sum(int(title.split()[-2]) for title in lengths.locator("title").all_text_contents()) == 3

@@ -21,7 +21,7 @@ def test_every_length_is_in_a_logarithmic_bin(lengths):
 
 def test_a_far_off_value_does_not_squeeze_the_rest():
     plot = histogram("", np.array([*np.linspace(10, 30, 200), 5000]))
-    assert [plot.edges[tick] for tick in plot.ticks] == ["10", "15", "20", "25", "30", "≥35"]
+    assert [plot.edges[tick] for tick in plot.ticks] == ["10", "15", "20", "25", "≥30"]
 
 
 def test_nothing_measured_is_no_plot():

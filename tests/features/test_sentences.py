@@ -35,6 +35,7 @@ def test_citations(text, citations):
         "Site 12.1 0.44 13.9 0.52 Total 26.0",
         "y = a x + b ( 3 )",
         "* * *",
+        "sa mp le de pt h in me tr es an d wa te r/VERB",
         "xqzt wvrk plmn the bbrq zzkv ttqp .",
         "\uf061\uf062 \uf063\uf064 \ufffd\ufffd sum \uf065",
         "@formula rate equals distance over time",

@@ -11,6 +11,8 @@ import ponds
 import pyarrow.parquet as pq
 import pytest
 from ponds import lemmend
+from prefect import get_client
+from prefect.client.schemas.filters import FlowRunFilter
 
 from lemmend.corpus import Corpus
 from lemmend.flows import release as release_flow
@@ -153,3 +155,11 @@ def test_a_full_disk_leaves_no_part_of_a_release(artifacts, monkeypatch):
         assert lemmend("release", "1.0.0", "--artifacts", artifacts).status == 1
     assert not list(artifacts.rglob("croissant.json"))
     assert lemmend("verify", ponds.release(artifacts, "1.0.0")).status == 0
+
+
+def test_a_release_shows_on_the_users_server(artifacts, prefect_server):
+    outcome = lemmend("release", "7.7.7", "--artifacts", artifacts)
+    with get_client(sync_client=True) as client:
+        runs = client.read_flow_runs(flow_run_filter=FlowRunFilter(name={"any_": ["release 7.7.7"]}))
+    assert [run.state.is_completed() for run in runs] == [True]
+    assert "Released ponds 7.7.7" in outcome.out
