@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import difflib
-import sys
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -15,23 +13,6 @@ from lemmend.corpus import Corpus
 from lemmend.errors import LemmendError, UsageError
 from lemmend.tasks.arrays import Bools, Ints, codes_in, numbers
 from lemmend.tasks.shard import ZONES
-
-
-class _NoPandas:
-    @staticmethod
-    def find_spec(name: str, path: object = None, target: object = None) -> None:
-        if name == "pandas":
-            raise ImportError(name)
-
-
-def open_quickly(export: Path) -> Corpus:
-    """Arrow looks for pandas once, on its first array. Importing it would take longer than most commands' work."""
-    sys.meta_path.insert(0, _NoPandas)
-    try:
-        pa.array([])
-    finally:
-        sys.meta_path.remove(_NoPandas)
-    return Corpus(export)
 
 
 class Part:

@@ -29,14 +29,15 @@ def register(subparsers: Any) -> None:
 def run(args: argparse.Namespace) -> int:
     from lemmend import output
     from lemmend.conversion import FORMS, converted
-    from lemmend.parts import known_zones, open_quickly
+    from lemmend.corpus import Corpus
+    from lemmend.parts import known_zones
 
     out = Path(args.out)
     extension = "" if out.is_dir() or args.out.endswith(("/", "\\")) else out.suffix.lower().removeprefix(".")
     to = args.to or extension
     if to not in FORMATS:
         raise UsageError(f"Say which format with --to: {', '.join(FORMATS)}")
-    zones, corpus = known_zones(args.zone), open_quickly(args.export)
+    zones, corpus = known_zones(args.zone), Corpus(args.export)
     documents, form = converted(corpus, to, zones), FORMS[to][0]
     if args.out == "-":
         output.write_stdout(documents, form)

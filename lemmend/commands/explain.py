@@ -29,11 +29,11 @@ def register(subparsers: Any) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from lemmend.corpus import Corpus
     from lemmend.explanation import explain
-    from lemmend.parts import open_quickly
 
     count = 0
-    for sentence in explain(open_quickly(args.export), args.doc_id, args.sentence_id):
+    for sentence in explain(Corpus(args.export), args.doc_id, args.sentence_id):
         if args.json:
             print(json.dumps(asdict(sentence)))
         else:

@@ -22,11 +22,11 @@ def register(subparsers: Any) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from lemmend.corpus import Corpus
     from lemmend.output import write_folder
-    from lemmend.parts import open_quickly
     from lemmend.restoration import POS, restored
 
-    corpus = open_quickly(args.export)
+    corpus = Corpus(args.export)
     count = write_folder(corpus, restored(corpus), args.out, POS, args.force)
     print(f"Restored {count:,} {'table' if count == 1 else 'tables'} to {printable(str(args.out))}")
     return 0

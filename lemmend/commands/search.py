@@ -46,12 +46,13 @@ def register(subparsers: Any) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from lemmend.concordance import Search, lines
-    from lemmend.parts import known_documents, known_zones, open_quickly
+    from lemmend.corpus import Corpus
+    from lemmend.parts import known_documents, known_zones
     from lemmend.query import parse
 
     if args.limit < 0 or not 0 <= args.width <= MAX_WIDTH:
         raise UsageError(f"--limit must be 0 or more, and --width from 0 to {MAX_WIDTH}")
-    terms, corpus = parse(" ".join(args.query), args.case_sensitive), open_quickly(args.export)
+    terms, corpus = parse(" ".join(args.query), args.case_sensitive), Corpus(args.export)
     search = Search(terms, known_zones(args.zone), known_documents(corpus, args.doc))
     limit = 0 if args.count else args.limit or sys.maxsize
     total, waiting = 0, list["Line"]()

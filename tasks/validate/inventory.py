@@ -92,9 +92,15 @@ class _Search:
         folders = {file.place.rpartition("/")[0] for file in files}
         carrels = {carrel for folder in folders if (carrel := carrel_of(folder)) != folder}
 
+        def holds_no_tokens(file: File) -> bool:
+            key, place = companion_key(file.place), file.place.lower()
+            if (key and key[0] in carrels) or place.endswith(".bib"):
+                return True
+            # The Reader leaves empty lists all over a carrel; only in pos/ is an empty file a lost table.
+            return not file.size and "/pos/" not in place and any(file.place.startswith(f"{c}/") for c in carrels)
+
         def look_at(file: File) -> Scan:
-            key = companion_key(file.place)
-            if not file.named and ((key and key[0] in carrels) or file.place.lower().endswith(".bib")):
+            if not file.named and holds_no_tokens(file):
                 return Scan(file, file.sha256 or sha256_of(file.path))
             return scan(file, cache, self.options)
 

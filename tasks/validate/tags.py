@@ -91,7 +91,7 @@ def _refine(upos: Ints, tags: Ints, tag_names: list[str], words: Ints, word_list
         ahead = rows + ~last[rows]
         for _ in range(REACH):
             ahead = ahead + (passed(ahead) & ~last[ahead])
-        return np.logical_and(wanted(ahead), ahead != rows)
+        return wanted(ahead) & (ahead > rows)
 
     verb, between = tagged(PENN_BY_UPOS["VERB"]), "RB RBR PRP"
     upos[rows_of(f"{BE} {CLITIC_S}", verb)] = CODE["AUX"]

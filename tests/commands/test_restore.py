@@ -119,7 +119,8 @@ import sys
 from lemmend.cli import main
 for command in ("restore out", "explain a 1", "convert out.conllu", "search model"):
     name, *rest = command.split()
-    assert main([name, {str(export)!r}, *rest]) == 0
+    sys.argv = ["lemmend", name, {str(export)!r}, *rest]
+    assert main() == 0
 assert not {{"pandas", "prefect", "great_expectations"}} & sys.modules.keys()
 """
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)

@@ -20,7 +20,7 @@ CARREL = {
     "bib/b.bib": 'id\tauthor\ttitle\nb\tBo\t"On ""Tabs""\there"\n',
     "metadata.csv": "Author,date,file,genre\n,1999,a.pdf,essay\n",
     "etc/carrel.db": database(rows("stale copy", "a")),
-    "wrd/a.wrd": "id\tkeyword\n",
+    "tsv/questions.tsv": "",
 }
 
 
@@ -37,7 +37,7 @@ def test_a_carrel_gives_text_and_metadata(read, packed):
         "metadata": [("pages", "3"), ("genre", "essay")],
     }
     assert (b["source_text"], b["title"], b["date"]) == (None, 'On "Tabs"\there', None)
-    assert [label.removeprefix("c.zip/c/") for label in found.skipped] == ["etc/carrel.db", "wrd/a.wrd"]
+    assert [label.removeprefix("c.zip/c/") for label in found.skipped] == ["etc/carrel.db", "tsv/questions.tsv"]
     assert found.shard == read(CARREL).shard
 
 
