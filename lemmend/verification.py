@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from lemmend.checksums import CHECKSUMS, checksum_lines, hash_files, read_checksums
-from lemmend.errors import UsageError
+from lemmend.errors import LemmendError, UsageError
 from lemmend.flows.store import MANIFEST, Store
 
 
@@ -66,13 +66,19 @@ def check_files(folder: Path) -> Findings:
     return Findings(len(names), sorted(changed), sorted(names - present.keys()), sorted(extra))
 
 
-def check_rebuild(folder: Path, inputs: Sequence[Path]) -> tuple[Findings, dict[str, Any]]:
+def check_rebuild(folder: Path, inputs: Sequence[Path], trust_suites: bool) -> tuple[Findings, dict[str, Any]]:
     """How the tables of a fresh run with the recorded settings differ from these, and the two compared."""
     from lemmend.comparison import compare
     from lemmend.corpus import Corpus
     from lemmend.flows.launch import rebuild
 
     corpus = Corpus(folder)
+    checks = (check for suite in corpus.manifest["suites"].values() for check in suite["expectations"])
+    if not trust_suites and any(check["kwargs"].get("row_condition") for check in checks):
+        raise LemmendError(
+            "A recorded check has a row_condition, which Great Expectations evaluates as code.\n"
+            f"Read the suites in {folder / MANIFEST}, and pass --trust-suites to run them."
+        )
     with tempfile.TemporaryDirectory(prefix="lemmend-verify-") as artifacts:
         fresh = Corpus(rebuild(corpus.manifest, inputs, Path(artifacts)))
         old, new = corpus.manifest["files"], fresh.manifest["files"]

@@ -28,6 +28,7 @@ def register(subparsers: Any) -> None:
         metavar="INPUT",
         help="also run on these inputs with the recorded settings, and check that the tables have the same bytes",
     )
+    parser.add_argument("--trust-suites", action="store_true", help="run recorded checks that have a row_condition")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     parser.set_defaults(handler=run)
 
@@ -39,7 +40,9 @@ def run(args: argparse.Namespace) -> int:
     folder = locate(args.export)
     files = check_files(folder)
     sha256 = fingerprint(folder) if files.sound else None
-    rebuilt, comparison = check_rebuild(folder, args.inputs) if args.inputs and files.sound else (None, None)
+    rebuilt, comparison = None, None
+    if args.inputs and files.sound:
+        rebuilt, comparison = check_rebuild(folder, args.inputs, args.trust_suites)
     verified = files.sound and (rebuilt is None or rebuilt.sound)
     if args.json:
         rebuild = rebuilt and {**asdict(rebuilt), "comparison": comparison}

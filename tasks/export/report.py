@@ -52,6 +52,8 @@ def _shown(value: object) -> object:
         return "–"
     if isinstance(value, int):
         return f"{value:,}"
+    if isinstance(value, float):
+        return f"{value:.2f}"
     if isinstance(value, str) and not isinstance(value, Markup):
         return printable(value[:LONGEST_TEXT]) + "…" * (len(value) > LONGEST_TEXT)
     return value

@@ -106,9 +106,9 @@ def _lemma_counts(vocabulary: pa.Table) -> pa.Table:
     return summed(vocabulary.filter(nouns).select(["lemma", "prose_count"]), ["lemma"])
 
 
-def _top(pieces: Iterable[pa.Table]) -> list[tuple[str, int]]:
+def _top(pieces: Iterable[pa.Table]) -> list[tuple[str, float]]:
     """The labels with the highest counts, from tables of those two columns."""
-    rows: list[tuple[str, int]] = []
+    rows: list[tuple[str, float]] = []
     for piece in filter(len, pieces):
         label, count = piece.column_names
         best = piece.take(pc.select_k_unstable(piece, TOP, [(count, "descending"), (label, "ascending")]))
@@ -117,15 +117,16 @@ def _top(pieces: Iterable[pa.Table]) -> list[tuple[str, int]]:
 
 
 def _keywords(tables: Tables) -> dict[str, Any]:
-    """The lemmas that are most often among a document's first ten, and those of the first few documents."""
-    counts: list[pa.Table] = []
+    """From each document's first ten keywords: the lemmas with the most tf-idf in all, and the first few lists."""
+    sums: list[pa.Table] = []
     first: dict[str, list[str]] = {}
-    for piece in tables.each("keywords", ["doc_id", "lemma", "tf_idf_rank"], coded=True):
+    for piece in tables.each("keywords", ["doc_id", "lemma", "tf_idf", "tf_idf_rank"], coded=True):
         piece = piece.filter(pc.less_equal(piece["tf_idf_rank"], 10))
         codes, lemmas = encoded(piece["lemma"])
-        counts.append(pa.table({"lemma": lemmas, "documents": np.bincount(codes, minlength=len(lemmas))}))
+        weights = np.bincount(codes, numbers(piece["tf_idf"]), len(lemmas)).astype(float)
+        sums.append(pa.table({"lemma": lemmas, "tf_idf": weights}))
         if not first:
             for row in piece[: 10 * TOP].to_pylist():
                 first.setdefault(row["doc_id"], []).append(row["lemma"])
-    keywords = _top([summed(pa.concat_tables(counts), ["lemma"])])
+    keywords = _top([summed(pa.concat_tables(sums), ["lemma"])])
     return {"keywords": keywords, "first_keywords": list(first.items())[:TOP]}

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 # The most distinct keys that are kept at once; up to as many rows again wait to be added to them.
-MAX_KEYS = 2_500_000
+MAX_KEYS = 2_000_000
 
 
 def totals(parts: Callable[[], Iterable[pa.Table]], keys: list[str]) -> Iterator[pa.Table]:

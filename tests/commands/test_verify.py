@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import subprocess
@@ -6,6 +7,8 @@ import sys
 import ponds
 import pytest
 from ponds import lemmend
+
+from lemmend.checksums import hash_files, read_checksums, write_checksums
 
 PART = "tokens/part-00000.parquet"
 
@@ -90,6 +93,18 @@ def test_other_inputs_fail_and_the_document_is_named(made, prefect_server, tmp_p
     assert outcome.status == 1
     assert f"changed: {PART}" in outcome.out
     assert "herons: text" in outcome.out
+
+
+def test_conditions_in_recorded_suites_run_only_when_trusted(made, prefect_server, tmp_path):
+    folder, inputs = shutil.copytree(made["release"], tmp_path / "copy"), ponds.write(tmp_path / "input")
+    manifest = json.loads((folder / "manifest.json").read_bytes())
+    check = next(check for check in manifest["suites"]["clean"]["expectations"] if "column" in check["kwargs"])
+    check["kwargs"] |= {"row_condition": 'doc_id != ""', "condition_parser": "pandas"}
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+    write_checksums(folder, hash_files(folder, read_checksums(folder)))
+    refused = lemmend("verify", folder, "--inputs", inputs)
+    assert (refused.status, "--trust-suites" in refused.err) == (1, True)
+    assert lemmend("verify", folder, "--inputs", inputs, "--trust-suites").status == 0
 
 
 def test_verify_and_diff_start_without_prefect_or_great_expectations(made):
