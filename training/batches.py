@@ -95,7 +95,7 @@ def read_set(folder: Path, repeats: int, lexicon: Path) -> Iterator[Batch]:
 def read_sets(train: Path, work: Path) -> list[Batch]:
     folds = [work / f"fold-{fold}" for fold in range(FOLDS)]
     typeset = [batch for folder in folds for batch in read_set(folder, 1, folder / "lexicon")]
-    return [*typeset, *read_set(train / "craft", 3, DATA), *read_set(train / "gum", 6, DATA)]
+    return [*typeset, *read_set(train / "craft", 6, DATA), *read_set(train / "gum", 12, DATA)]
 
 
 def each(batches: list[Batch]) -> Iterator[Batch]:

@@ -64,7 +64,7 @@ def train_references(batches: list[Batch]) -> None:
         truth, everywhere = Truth.of(draft, batch), Context(draft, np.flatnonzero(draft.token != EDGE))
         listed, found = truth.listed[everywhere.places], truth.found[everywhere.places]
         # Even odds for the two classes, so that a stretch's sum is evidence alone.
-        examples.add(everywhere, listed, found & (listed | (everywhere.places % 4 == 0)))
+        examples.add(everywhere, listed, found & (listed | (everywhere.places % 9 == 0)))
     examples.fit(epochs=2, rate=0.15)
 
 
@@ -93,7 +93,7 @@ def train_boundaries(batches: list[Batch]) -> None:
     for batch in each(batches):
         draft = without_furniture(batch.cleaned)
         add_boundaries(examples, draft, Truth.of(draft, batch), batch.repeats)
-    examples.fit(rate=0.05, dropout=0.25)
+    examples.fit(epochs=2, rate=0.05, dropout=0.25)
 
 
 def train_cased_boundaries(batches: list[Batch]) -> None:
@@ -105,7 +105,7 @@ def train_cased_boundaries(batches: list[Batch]) -> None:
         for start, end in draft.extents[::2].tolist():
             draft.layout[start:end] = 0
         add_boundaries(examples, draft, Truth.of(draft, batch), batch.repeats)
-    examples.fit(rate=0.05, dropout=0.25)
+    examples.fit(epochs=2, rate=0.05, dropout=0.25)
 
 
 def case_labels(draft: Draft, parts: case.Parts, truth: Truth) -> Ints:
@@ -120,7 +120,7 @@ def case_labels(draft: Draft, parts: case.Parts, truth: Truth) -> Ints:
 
 
 def train_case(batches: list[Batch]) -> None:
-    examples = Examples(case.MODEL)
+    examples, rng = Examples(case.MODEL), np.random.default_rng(0)
     for batch in each(batches):
         draft = without_furniture(batch.cleaned)
         Ledger(draft).run(boundaries)
@@ -129,9 +129,11 @@ def train_case(batches: list[Batch]) -> None:
         # A capital that only marks a sentence's start, found or missed, says nothing of the word.
         positional = ((parts.context["initial"] > 0) | truth.opens[places]) & (parts.numbers == 0) & (labels == TITLE)
         labels[positional] = LOWER
-        examples.add(
-            parts.context, labels, (labels >= 0) & (~positional | (parts.context["initial"] > 0)), batch.repeats
-        )
+        usable = (labels >= 0) & (~positional | (parts.context["initial"] > 0))
+        # A word that one document uses a hundred times is still one example of how to write it.
+        share = 4 / np.bincount(parts.groups)[parts.groups]
+        for _ in range(batch.repeats):
+            examples.add(parts.context, labels, usable & (rng.random(len(labels)) < share))
     examples.fit(classes=4, epochs=2, rate=0.05, dropout=0.25)
 
 

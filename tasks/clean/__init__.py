@@ -10,6 +10,7 @@ import pyarrow as pa
 from lemmend.tasks.clean import (
     addresses,
     characters,
+    dropped_hyphens,
     hyphens,
     lemmas,
     links,
@@ -30,7 +31,7 @@ from lemmend.tasks.text.options import RepairOptions
 from lemmend.tasks.text.words import EDGE
 
 BEFORE_SPACING = (source_text, characters, quotes)
-AFTER_SPACING = (links, punctuation, splits, hyphens, quantities, lost_spaces, lost_hyphens, lemmas)
+AFTER_SPACING = (links, punctuation, splits, hyphens, quantities, dropped_hyphens, lost_spaces, lost_hyphens, lemmas)
 RULE_MODULES = (addresses, *BEFORE_SPACING, *AFTER_SPACING)
 
 

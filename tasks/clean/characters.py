@@ -19,6 +19,8 @@ from lemmend.tasks.text.words import ALPHA, BLANK, UNUSUAL
 
 INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u2060\ufeff]")
 _UNREADABLE = re.compile("[\x80-\x9f\ue000-\uf8ff\ufffd\U000f0000-\U0010ffff]")
+_CONTROL = re.compile("[\x00-\x08\x0e-\x1b\x7f]")
+_UNMAPPED = re.compile(f"{_CONTROL.pattern}|{_UNREADABLE.pattern}")
 _MOJIBAKE = re.compile("[ÂÃÅÎÏâãåîï][\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]")
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"})
 
@@ -96,15 +98,33 @@ def symbol_font(draft: Draft) -> Replacements:
 
 
 @remembered
+def _with_ligature(word: str) -> str | None:
+    if len(_UNMAPPED.findall(word)) != 1 or lexicon().is_word(_UNMAPPED.sub("", word).lower(), 35):
+        return None
+    readings = [_UNMAPPED.sub(letters, word) for letters in ("fi", "fl", "ff", "ffi", "ffl", "ft")]
+    real = [reading for reading in readings if len(reading) > 3 and lexicon().is_word(reading.lower(), 50)]
+    return real[0] if len(real) == 1 else None
+
+
+@rule("unmapped-ligature")
+def unmapped_ligature(draft: Draft) -> Replacements:
+    """A glyph with no meaning stands inside a word, and just one ligature makes a word of it: `signi�cant`."""
+    return respelt(draft, _with_ligature, _unusual(draft), retag=True)
+
+
+@remembered
 def _without_invisibles(word: str) -> str:
-    # A final soft hyphen is the evidence that the word goes on in the next token.
     visible = INVISIBLE.sub("", word).strip()
+    if _CONTROL.search(word) and any(map(str.isdigit, visible)):
+        return INVISIBLE.sub("", _CONTROL.sub("\ufffd", word)).strip()
+    # A final soft hyphen is the evidence that the word goes on in the next token.
     return visible + "\xad" * (word.endswith("\xad") and visible.isalpha())
 
 
 @rule("control-character", any_language=True)
 def control_character(draft: Draft) -> Replacements:
-    """Control characters, soft hyphens and zero-width spaces inside a word are dropped."""
+    """Control characters, soft hyphens and zero-width spaces inside a word are dropped. Beside a digit a control
+    character may have been a sign, so `�` marks its place."""
     return respelt(draft, _without_invisibles, _unusual(draft))
 
 
@@ -117,6 +137,8 @@ def invisible_token(draft: Draft) -> Replacements:
 
 def _placed(found: re.Match[str]) -> str:
     before, (mark, letters), after = found[1], _ACCENTS[found[2]], found[3]
+    if found.string[: found.start(2)][-1:].isdigit():  # a prime
+        return found[0]
     if after and after.lower() in letters:
         return before + after.replace("ı", "i") + mark
     if before and before.lower() in letters and not (after in ("s", "t") and found.end() == len(found.string)):

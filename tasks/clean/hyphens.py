@@ -39,7 +39,7 @@ def keeps_hyphen(left: str, right: str) -> bool:
     hyphenated = book.value("articles", f"{first}-{second}")
     if closed or hyphenated:
         return hyphenated > closed
-    if book.is_word(first + second, 80):
+    if book.is_word(first + second, 80) and not (book.is_word(first, 35) and book.is_word(second, 35)):
         return False
     return book.value("hyphen_right", second) > 2 * book.value("closed_right", second) or (
         len(first) > 2

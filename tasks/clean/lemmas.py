@@ -17,7 +17,7 @@ from lemmend.tasks.text.draft import Draft
 from lemmend.tasks.text.lexicon import lexicon, remembered
 from lemmend.tasks.text.morphology import is_a, is_name, lemma_of, singular, verb_base
 from lemmend.tasks.text.rules import rule
-from lemmend.tasks.text.words import HAS_LETTER, INFLECTED, LONGEST_WORD
+from lemmend.tasks.text.words import ALPHA, HAS_LETTER, INFLECTED, LONGEST_WORD
 
 Judge = Callable[[str, str, int], str | None]
 
@@ -53,10 +53,13 @@ def _verdicts(draft: Draft) -> Ints:
     inflected = draft.each(words.having(INFLECTED) | words.among(irregular["verb"].keys() | irregular["noun"].keys()))
     # A plural inside a longer name, as in `royal albert gardens`, is part of the name.
     proper = draft.tag == tags.PROPN
-    inflected &= (
-        (draft.tag == tags.NOUN) | (draft.tag == tags.VERB) | (proper & ~np.roll(proper, 1) & ~np.roll(proper, -1))
-    )
+    alone = proper & ~np.roll(proper, 1) & ~np.roll(proper, -1) & (draft.trait("case") == classes.LOWER)
+    inflected &= (draft.tag == tags.NOUN) | (draft.tag == tags.VERB) | alone
     places = np.flatnonzero(((lower != draft.lemma) | inflected) & (draft.trait("flags") & HAS_LETTER != 0))
+    # Where the input has capitals, `DLs` shows itself to be the plural of an acronym.
+    places = places[
+        (draft.trait("case").take(places) != classes.MIXED) | ~draft.has(places, INFLECTED) | ~draft.has(places, ALPHA)
+    ]
     keys = (
         (lower.take(places).astype(np.int64) << 33)
         | (draft.lemma.take(places).astype(np.int64) << 5)
@@ -106,7 +109,11 @@ def unrelated_lemma(word: str, lemma: str, tag: int) -> str | None:
         return lemma_of(word, tag)
     if tag not in _OPEN_CLASSES or len(word) > LONGEST_WORD or not re.fullmatch(r"[^\W_]+(?:-[^\W_]+)*", word):
         return lemma
-    is_irregular = lemma in _SUPPLETIVE or any(lemma in forms.get(word, ()) for forms in lexicon().irregular.values())
+    is_irregular = (
+        lemma in _SUPPLETIVE
+        or lemma.endswith(word)
+        or any(lemma in forms.get(word, ()) for forms in lexicon().irregular.values())
+    )
     return (
         lemma_of(word, tag)
         if len(word) > 3 and word[0] != lemma[0] and not is_irregular and word[0].isascii()
@@ -128,7 +135,8 @@ def false_singular(word: str, lemma: str, tag: int) -> str | None:
 @lemma_rule("name-lemma")
 def name_lemma(word: str, lemma: str, tag: int) -> str | None:
     """A name or an acronym was inflected like a word: `sayed` is not a form of `say`."""
-    if lemma == word or not is_name(word) or lexicon().is_word(word, 80):
+    last = word.rpartition("-")[2]
+    if lemma == word or not is_name(word) or lexicon().is_word(last) or not last.isalpha():
         return None
     book = lexicon()
     is_plural = word == lemma + "s" and (
@@ -168,7 +176,12 @@ def wrong_word_lemma(word: str, lemma: str, tag: int) -> str | None:
             tag == tags.NOUN and word.endswith("men") and is_a(word, classes.NOUN) and not is_a(lemma, classes.NOUN)
         )
         return word if is_own_noun else None
-    return _reduced(word, tag) or None
+    better = _reduced(word, tag)
+    # `putted` is a form of `putt` too, and `fulfil` is as right as `fulfill`.
+    is_variant = (tag == tags.VERB and lemma == better + better[-1:]) or (
+        better == lemma + "l" and lexicon().is_word(lemma, 20)
+    )
+    return None if is_variant else better or None
 
 
 @lemma_rule("unreduced-lemma")
@@ -209,7 +222,7 @@ def _acronym_singular(word: str) -> tuple[str, bool] | None:
     if not lower.endswith("s") or lower.endswith("ss") or not lower.isalnum():
         return None
     if re.search("[A-Z][A-Z0-9]s$", form):
-        return lower[:-1], True
+        return lower[:-1], len(word) > 3 or word != lower
     return None if form or book.is_word(lower, 80) or len(word) < 4 else (lower[:-1], False)
 
 

@@ -14,7 +14,7 @@ from lemmend.tasks.text.rules import rule
 from lemmend.tasks.text.words import ALPHA, HAS_MARK
 
 _START = re.compile(
-    r"(?:(doi|url|org)([:/]))?(?=https?:|ftp:|www\.|(?:dx\.)?doi\.org|10\.\d{4,5}(?:/|$))", re.IGNORECASE
+    r"(?:(doi|url)(:))?(?=https?:|ftp:|www\.|(?:dx\.)?doi\.org|org/10\.|10\.\d{4,5}(?:/|$))", re.IGNORECASE
 )
 _UNFINISHED = re.compile(
     r"(?:https?|ftp):?/{0,2}(?:www|dx|(?:dx\.)?doi|(?:www\.)?[\w-]+)?\.?|www\.?(?:[\w-]+\.?)?"

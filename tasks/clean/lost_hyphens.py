@@ -1,16 +1,13 @@
-"""Words that ran together when the Reader deleted a hyphen with the space or line end after it."""
+"""Hyphens inside a word, which the Reader deletes where they fall at the end of a line."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from lemmend.tasks.arrays import Ints, ranges, run_starts
-from lemmend.tasks.clean.hyphens import SUSPENDERS
-from lemmend.tasks.clean.pieces import parted, piece
 from lemmend.tasks.text import tags
 from lemmend.tasks.text.changes import Piece, Rewrite
 from lemmend.tasks.text.draft import Draft
@@ -39,89 +36,14 @@ MODEL = Model(
     density leaning, left_uses left_articles, length closed""",
     bits=17,
 )
-# A wrong hyphen is worse than a missed one.
-LEAST_ODDS = UNIT
-
-_LOST_SIGN = re.compile(r"((?:.*[+-])?/)([^\W_][\w-]*)?")
-_SUSPENDED = re.compile(rf"(\w+?)({'|'.join(SUSPENDERS)})")
+# Training loses more hyphens than line ends do, and a wrong hyphen is worse than a missed one.
+LEAST_ODDS = 3 * UNIT // 2
+_PREFIX_HASHES = [word_hash(prefix) for prefix in tags.PREFIXES - {"self", "cross"}]
 
 
-@remembered
-def _suspended(word: str) -> Sequence[Piece] | None:
+def _takes_number(word: str) -> bool:
     book = lexicon()
-    head, hyphen, last = word.rpartition("-")
-    found = _SUSPENDED.fullmatch(last)
-    if not found or book.is_word(last, 80) or book.value("name_level", last) <= 60 or book.value("cited_capital", last):
-        return None
-    is_part = book.value("hyphen_left", found[1]) > 1 or any(map(str.isdigit, found[1])) or book.is_word(found[1], 50)
-    first = f"{head}{hyphen}{found[1]}-"
-    return (
-        [Piece(first, first, tags.ADJ), piece(found[2])]
-        if is_part or (len(found[1]) > 2 and found[2] == "and")
-        else None
-    )
-
-
-@rule("lost-suspended-hyphen")
-def lost_suspended_hyphen(draft: Draft) -> Iterator[Rewrite]:
-    """The Reader deletes a hyphen with the space after it: `lowand middle-income` is `low- and middle-income`."""
-    words, book = draft.words, lexicon()
-    chosen = words.having(HAS_LETTER | OPENS_ALNUM, lacking=HAS_STOP) & (words.listed("articles") < 3)
-    for rewrite in parted(draft, words.results(_suspended, chosen)):
-        place, first = rewrite[0], rewrite[2][0].token[:-1]
-        is_surely_part = first in tags.PREFIXES or first[-1].isdigit() or book.value("hyphen_left", first) >= 20
-        if "-" in draft.text(place + 1) + draft.text(place + 2) or (
-            is_surely_part and len(first) + first.isdigit() > 1
-        ):
-            yield rewrite
-
-
-@remembered
-def _dashed(word: str) -> Sequence[Piece] | None:
-    is_ending = lexicon().value("hyphen_right", word[1:]) > 8 and word[1:] not in tags.FUNCTION_WORDS
-    is_word = word[1:] in tags.FUNCTION_WORDS or (len(word) > 3 and lexicon().is_word(word[1:], 35))
-    return [piece("--"), piece(word[1:])] if word[0] == "-" and is_word and not is_ending else None
-
-
-@rule("lost-dash")
-def lost_dash(draft: Draft) -> Iterator[Rewrite]:
-    """The Reader deletes half of a typewriter dash with the space after it: `it -in fact` is `it -- in fact`."""
-    for start, end, pieces in parted(
-        draft, draft.words.results(_dashed, draft.words.having(HAS_HYPHEN | HAS_LETTER, OPENS_ALNUM))
-    ):
-        if not draft.cased[draft.doc(np.array([start]))[0]] and draft.text(start - 1) not in SUSPENDERS[:2]:
-            draft.space[start - 1] = True
-            yield start, end, pieces
-
-
-@remembered
-def _signed(word: str) -> Sequence[Piece] | None:
-    found = _LOST_SIGN.fullmatch(word)
-    if not found:
-        return None
-    return [
-        Piece(f"{found[1]}-", f"{found[1]}-", tags.NOUN if found[1][0].isalnum() else tags.SYM),
-        *map(piece, filter(None, [found[2]])),
-    ]
-
-
-@rule("lost-minus")
-def lost_minus(draft: Draft) -> Iterator[Rewrite]:
-    """The Reader deletes the last sign of `+/-` or `-/-` with the space after it: `p53-/mice` is `p53-/- mice`."""
-    words = draft.words
-    slashed = words.results(_signed, words.having(HAS_MARK, lacking=HAS_STOP))
-    for start, end, pieces in parted(draft, slashed):
-        head = pieces[0].token
-        is_suspended = head.endswith("-/-") and head[:-3] in tags.PREFIXES
-        if (
-            not is_suspended
-            and (head != "/-" or draft.text(start - 1) == "+")
-            and not draft.in_documents(np.array([start]), draft.cased)[0]
-        ):
-            draft.space[start - 1] &= head != "/-"
-            draft.space[start] |= len(pieces) == 1
-            if len(pieces) > 1 or draft.text(end)[:1] not in "+-−":
-                yield start, end, pieces
+    return book.value("level", word) > 50 or any(f"{number}-{word}" in book.rows for number in (1, 2, 3, 6, 12))
 
 
 @remembered
@@ -133,7 +55,8 @@ def _cuts(word: str) -> tuple[int, ...]:
         articles = book.value("articles", part) + 300 * ("/" in part)
         for cut in range(1, len(part)) if articles < 300 else ():
             left, right = part[:cut], part[cut:]
-            if right not in rows and not right.isdigit():
+            # `2department` is an affiliation with its number; only some words take one, as `fold` does.
+            if (right not in rows and not right.isdigit()) or (left.isdigit() and not _takes_number(right)):
                 continue
             if f"{left}-{right}" in rows or (
                 articles < 2
@@ -248,6 +171,11 @@ def lost_hyphen(draft: Draft) -> Iterator[Rewrite]:
     """
     found = candidates(draft)
     places, odds = found.context.places, MODEL.score(found.context)
+    # Where the closed form is in use too, as `noninvasive` is, only the document's own habit can decide.
+    cues = found.context
+    in_use = ((cues["closed"] > 1) | (cues["level"] <= 80)) & (cues["open"] < cues["closed"] + 3)
+    in_use |= (draft.tag.take(places) == tags.VERB) & np.isin(cues["left"], _PREFIX_HASHES)
+    odds[in_use & (cues["open_uses"] <= cues["own_uses"])] = 0
     order = np.lexsort((-odds, places))
     best = order[run_starts(places.take(order))]
     for at in best[odds.take(best) > LEAST_ODDS].tolist():

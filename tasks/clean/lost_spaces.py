@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator
 
 import numpy as np
@@ -13,7 +14,7 @@ from lemmend.tasks.text.draft import Draft
 from lemmend.tasks.text.lexicon import lexicon, remembered
 from lemmend.tasks.text.morphology import likely_tag
 from lemmend.tasks.text.rules import rule
-from lemmend.tasks.text.words import ALPHA
+from lemmend.tasks.text.words import ALPHA, HAS_LETTER
 
 # Words that hardly ever begin a longer word, and those that are also prefixes or endings.
 _SURE_GLUE = tags.word_set("the of and with that from were was this which have")
@@ -54,28 +55,32 @@ def _plain_cut(word: str) -> int:
     return 0
 
 
+def _could_be_neighbours(left: str, right: str) -> bool:
+    """Two long words are likelier a new compound, unless they are a known phrase that is seldom hyphenated."""
+    book = lexicon()
+    if left in tags.FUNCTION_WORDS or right in tags.FUNCTION_WORDS:
+        return right not in ("in", "on", "a", "i") or book.is_phrase(left, right)
+    return book.is_phrase(left, right) and book.value("articles", f"{left}-{right}") < 3
+
+
 @remembered
 def _likeliest_cuts(word: str) -> tuple[int, ...]:
-    """The likeliest way to read the string as several known words."""
+    """The likeliest way to read the string as a run of known words."""
     book, lower = lexicon(), word.lower()
     best: dict[int, tuple[int, tuple[int, ...]]] = {0: (0, ())}
     for end in range(1, len(lower) + 1):
         readings = []
         for start in range(max(end - _LONGEST_PART, 0), end):
             part = lower[start:end]
-            if start in best and (
-                part in tags.FUNCTION_WORDS
-                or (len(part) > 2 and book.value("uses", part) >= 30 >> min(len(part) - 3, 4))
-            ):
+            if start in best and (part in tags.FUNCTION_WORDS or (len(part) > 3 and book.value("articles", part) >= 5)):
                 readings.append((best[start][0] + book.value("uses", part).bit_length() - 26, (*best[start][1], start)))
         if readings:
             best[end] = max(readings)
     cuts = best.get(len(lower), (0, ()))[1][1:]
     parts = _parts(lower, cuts)
-    is_derived = len(parts) == 2 and (
-        parts[0] in tags.PREFIXES or parts[1] in ("a", "i", "ing", "able", "less", "ness", "like", "wise")
-    )
-    return () if is_derived or len(lower) < 3 * len(parts) else cuts
+    doubts = sum(not _could_be_neighbours(*pair) for pair in itertools.pairwise(parts))
+    is_derived = parts[0] in tags.PREFIXES or "i" in parts or len(lower) < 3 * len(parts)
+    return () if is_derived or (doubts and len(parts) < 4) else cuts
 
 
 def _parts(word: str, cuts: tuple[int, ...]) -> list[str]:
@@ -92,6 +97,10 @@ def lost_space(draft: Draft) -> Iterator[Rewrite]:
     places = draft.where(
         words.having(ALPHA) & (words.trait("entry") == 0) & (words.trait("length") > 3) & (words.trait("length") < 80)
     )
+    # A surname, such as Fortier, has initials beside it.
+    initial = (words.trait("length") <= 2) & words.having(HAS_LETTER) & ~words.among(tags.FUNCTION_WORDS)
+    beside = places + 1 + draft.is_among(places + 1, ",")
+    places = places[~initial.take(draft.token.take(beside)) & ~initial.take(draft.token.take(places - 1))]
     uses, docs, texts = draft.own_uses(places), draft.doc(places), draft.spell(places)
     cuts = np.fromiter(map(_plain_cut, texts), np.intp, len(texts))
     cuts[uses > 2] = 0

@@ -35,6 +35,13 @@ def _is_common(word: str) -> bool:
     return lexicon().value("level", word.lower()) <= 35 and (len(word) > 2 or word.lower() in tags.FUNCTION_WORDS)
 
 
+def _had_space(before: str, following: str) -> bool:
+    """`[1]is` and `(here)and` lost a space; `(un)related` had none."""
+    if before.endswith(")") and following.lower() in tags.FUNCTION_WORDS:
+        return len(following) > 1
+    return bool(_AFTER_CITATION.search(before)) and _is_common(following)
+
+
 @remembered
 def _at_marks(word: str) -> Sequence[Piece] | None:
     if is_link(word) or MASK in word or "://" in word:
@@ -44,7 +51,7 @@ def _at_marks(word: str) -> Sequence[Piece] | None:
         return None
     ends = np.cumsum([len(part) for part in parts]).tolist()
     return [
-        piece(part, space=bool(_AFTER_CITATION.search(word[:end])) and _is_common(following))
+        piece(part, space=_had_space(word[:end], following))
         for part, end, following in zip(parts, ends, [*parts[1:], ""], strict=True)
     ]
 

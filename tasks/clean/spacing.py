@@ -11,7 +11,7 @@ from lemmend.tasks.clean.quotes import with_curly_quotes
 from lemmend.tasks.text import tags
 from lemmend.tasks.text.draft import Draft
 from lemmend.tasks.text.genre import is_scientific
-from lemmend.tasks.text.models import Context, Model
+from lemmend.tasks.text.models import UNIT, Context, Model
 from lemmend.tasks.text.tags import word_set
 from lemmend.tasks.text.words import (
     ALPHA,
@@ -105,7 +105,10 @@ def _even_out(draft: Draft, gaps: Ints, odds: Ints) -> None:
     """A dash or an operator between two words has a space on both sides or on neither."""
     pairs = np.flatnonzero((np.diff(gaps) == 1) & draft.is_among(gaps[1:], "—–/×=±"))
     pairs = pairs[draft.has(gaps.take(pairs), ENDS_ALNUM) & draft.has(gaps.take(pairs) + 2, OPENS_ALNUM)]
-    draft.space[gaps.take(pairs)] = draft.space[gaps.take(pairs + 1)] = odds.take(pairs) + odds.take(pairs + 1) > 0
+    # Closing up a dash runs two words together, which is the worse mistake.
+    leaning = 2 * UNIT * (draft.is_among(gaps.take(pairs + 1), "—") & draft.has(gaps.take(pairs) + 2, ALPHA))
+    spaced = odds.take(pairs) + odds.take(pairs + 1) + leaning > 0
+    draft.space[gaps.take(pairs)] = draft.space[gaps.take(pairs + 1)] = spaced
 
 
 def _space_dashes(draft: Draft) -> None:

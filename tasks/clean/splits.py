@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from lemmend.tasks.arrays import Bools, Ints
+from lemmend.tasks.arrays import Ints
 from lemmend.tasks.clean.pieces import piece
 from lemmend.tasks.text import tags
 from lemmend.tasks.text.changes import Rewrite
@@ -52,7 +52,7 @@ def _frequency(draft: Draft, places: Ints, codes: Ints, own: Ints) -> Ints:
         + 8 * senses
         + (_USES_BY_GRADE.take(np.searchsorted(_GRADES, level)) + (name_level <= 50)) * (length > 2)
     )
-    unseen = np.where((level <= 80) | (name_level <= 80), -2, np.minimum(7 - 3 * length, 0))
+    unseen = np.where((level <= 80) | (name_level <= 80), -2, np.clip(7 - 3 * length, -9, 0))
     # Letters and scraps are symbols, which only some documents use.
     is_symbol = (length <= 2) & ~words.among(tags.FUNCTION_WORDS).take(codes)
     bits = np.where(general > 0, magnitude(general) - 3 * is_symbol, unseen) - _CORPUS_BITS
@@ -66,7 +66,8 @@ def _odds(draft: Draft, starts: Ints, wholes: Ints) -> Ints:
     """The odds that each pair of tokens is the whole word, but for how often the document splits words."""
     words, book = draft.words, lexicon()
     left, right = (words.trait("lower").take(draft.token.take(starts + step)) for step in (0, 1))
-    places, own = np.tile(starts, 3), np.repeat([0, 1, 1], len(starts))
+    repeats = _repeats(draft, starts)
+    places, own = np.tile(starts, 3), np.concatenate([0 * repeats, repeats, repeats])
     whole_bits, left_bits, right_bits = np.split(
         _frequency(draft, places, np.concatenate([wholes, left, right]), own), 3
     )
@@ -84,16 +85,28 @@ def _odds(draft: Draft, starts: Ints, wholes: Ints) -> Ints:
     open_compound = is_word.take(left) & is_word.take(right) & (length.take(right) > 3)
     prefixed = words.among(tags.PREFIXES).take(left) & is_word.take(right) & (level.take(wholes) > 35)
     is_name = (level > 70) & (words.listed("name_level") > 50) & (words.listed("lower") + words.listed("mixed") == 0)
-    doubt = 3 * open_compound + 9 * prefixed + 6 * is_name.take(wholes) + 2 * (length.take(wholes) < 4)
+    is_term = ((level <= 80) | (words.listed("articles") >= 3)) & (length > 4)
+    is_mixed = words.listed("mixed") > words.listed("lower") + words.listed("title") + words.listed("upper")
+    is_initial = (length.take(right) == 1) & (level.take(wholes) > 50)
+    doubt = (
+        12 * (is_term.take(left) & is_term.take(right) & (level.take(wholes) > 35))
+        + 12 * is_initial
+        + 3 * open_compound
+        + 9 * prefixed
+        + 6 * is_name.take(wholes)
+        + 2 * (length.take(wholes) < 4)
+    )
+    # A stray space seldom falls twice in one spot, unless a change of case inside the word causes it.
+    doubt += 6 * (repeats > 1) * np.where(is_mixed.take(wholes), -1, 1)
     odds: Ints = whole_bits - 2 - left_bits - right_bits + fit - doubt - 4 * familiarity(left, right)
     return odds
 
 
-def _repeated(draft: Draft, starts: Ints) -> Bools:
-    """A stray space seldom falls twice in the same spot."""
+def _repeats(draft: Draft, starts: Ints) -> Ints:
+    """How often each pair stands in its document."""
     pairs = np.stack([draft.doc(starts), draft.token.take(starts), draft.token.take(starts + 1)], axis=1)
     _, group, counts = np.unique(pairs, axis=0, return_inverse=True, return_counts=True)
-    return counts.take(group) > 1
+    return counts.take(group)
 
 
 @rule("split-at-ligature")
@@ -123,7 +136,7 @@ def split_word(draft: Draft) -> Iterator[Rewrite]:
     listed = np.fromiter(map(book.rows.__contains__, lower), np.bool_, len(lower))
     real = np.flatnonzero(listed | (draft.uses(draft.doc(starts), words.find(lower)) > 0))
     starts, texts = starts.take(real), [texts[at] for at in real.tolist()]
-    odds = _odds(draft, starts, words.codes([text.lower() for text in texts])) - 5 * _repeated(draft, starts)
+    odds = _odds(draft, starts, words.codes([text.lower() for text in texts]))
     docs = draft.doc(starts)
     plain = np.bincount(docs[odds + _CLEAN_RATE_BITS >= _PLAIN], minlength=draft.document_count)
     rate = np.where(plain > 0, magnitude(plain) - magnitude(draft.lengths) + 1, _CLEAN_RATE_BITS)

@@ -6,7 +6,7 @@ import numpy as np
 
 from lemmend.tasks.arrays import Bools, Ints, offsets
 from lemmend.tasks.clean.quotes import SPEECH
-from lemmend.tasks.sentences.outline import section_numbers
+from lemmend.tasks.sentences.outline import LATEST_ABSTRACT, SECTION_WORDS, section_numbers
 from lemmend.tasks.sentences.references import in_references, numbered_entries
 from lemmend.tasks.text import tags
 from lemmend.tasks.text.changes import Breaks
@@ -16,7 +16,17 @@ from lemmend.tasks.text.lexicon import lexicon, word_hash
 from lemmend.tasks.text.models import UNIT, Context, Cue, Model, magnitude
 from lemmend.tasks.text.rules import rule
 from lemmend.tasks.text.tags import LABELS
-from lemmend.tasks.text.words import ALPHA, DIGITS, EDGE, ENDS_STOP, HAS_CAPITAL, HAS_LETTER, OPENS_ALNUM, Words
+from lemmend.tasks.text.words import (
+    ALPHA,
+    DIGITS,
+    EDGE,
+    ENDS_STOP,
+    HAS_CAPITAL,
+    HAS_LETTER,
+    HAS_STOP,
+    OPENS_ALNUM,
+    Words,
+)
 
 SCREEN = Model("boundary-screen", "word-1, word, tag-1 tag tag+1 shape", bits=17)
 LEAST_SCREENED = -9 * UNIT // 2
@@ -45,6 +55,8 @@ _CASE_FEATURES = """case stop, case word-1, case word-2 word-1, case usual stop,
 MODEL = Model("boundary", _FEATURES, bits=19)
 CASED_MODEL = Model("boundary-cased", f"{_FEATURES}, {_CASE_FEATURES}", bits=19)
 
+# Real documents have more unmarked starts than the training text has.
+LEAST_ODDS = -3 * UNIT // 4
 _LONGEST_HEADING = 16
 
 
@@ -149,16 +161,31 @@ def surroundings(draft: Draft, places: Ints) -> Context:
 
 
 def _set_off_headings(draft: Draft, opens: Bools, odds: Ints) -> None:
-    """A numbered heading starts at its number and, where no stop ends it, ends at its likeliest gap."""
+    """A numbered heading starts at its number and, where nothing ends it before a verb, ends at its likeliest gap."""
     numbers = section_numbers(draft)
     titles = numbers + 1 + draft.is_among(numbers + 1, ".")
     opens[numbers + 1] = opens[titles] = False
     opens[numbers] = True
-    gaps = np.minimum(titles[:, None] + np.arange(1, _LONGEST_HEADING - 2), len(draft) - 1)
-    within = np.logical_and.accumulate(draft.token.take(gaps) != EDGE, axis=1)
-    open_ended = ~(opens.take(gaps) & within).any(axis=1) & within.all(axis=1)
-    best = gaps[np.arange(len(gaps)), odds.take(gaps).argmax(axis=1)]
-    opens[best[open_ended & (odds.take(best) > -4 * UNIT)]] = True
+    # The items of a mere list are sentences, with no heading to set off.
+    is_outline = draft.per_document(numbers[draft.is_among(titles, SECTION_WORDS) | draft.has(numbers, HAS_STOP)]) > 0
+    gaps = np.minimum(
+        titles[draft.in_documents(titles, is_outline), None] + np.arange(1, _LONGEST_HEADING - 2), len(draft) - 1
+    )
+    within = np.logical_and.accumulate((draft.token.take(gaps) != EDGE) & ~draft.has(gaps - 1, ENDS_STOP), axis=1)
+    within &= ~np.logical_or.accumulate(draft.tag.take(gaps) == tags.AUX, axis=1)
+    ended = (opens.take(gaps) & within).any(axis=1)
+    scores = np.where(within, odds.take(gaps), -99 * UNIT)
+    best = gaps[np.arange(len(gaps)), scores.argmax(axis=1)]
+    opens[best[~ended & (scores.max(axis=1) > -4 * UNIT)]] = True
+
+
+def _set_off_labels(draft: Draft, opens: Bools) -> None:
+    """`Abstract:` and `Keywords:` start something new, though no stop comes before them."""
+    labels = draft.where(draft.words.among(("abstract", "keywords")))
+    labels = labels[
+        draft.is_among(labels + 1, ":—.") & (draft.tag.take(labels - 1) != tags.DET) & draft.space.take(labels - 1)
+    ]
+    opens[labels[labels - draft.extents[draft.doc(labels), 0] < LATEST_ABSTRACT]] = True
 
 
 def _set_off_references(draft: Draft, opens: Bools) -> None:
@@ -192,9 +219,10 @@ def _sentence_starts(draft: Draft) -> Bools:
     for model, own in ((MODEL, places[~cased]), (CASED_MODEL, places[cased])):
         if len(own):
             odds[own] = model.score(surroundings(draft, own))
-    opens = odds > 0
+    opens = odds > LEAST_ODDS
     _keep_speech_together(draft, opens)
     _set_off_headings(draft, opens, odds)
+    _set_off_labels(draft, opens)
     _set_off_references(draft, opens)
     # A bare number after a document's last stop, such as its last page's, belongs to no sentence.
     lasts = draft.extents[:, 1] - 1

@@ -15,7 +15,7 @@ from lemmend.tasks.text.changes import Replacements
 from lemmend.tasks.text.draft import Draft
 from lemmend.tasks.text.genre import is_scientific
 from lemmend.tasks.text.lexicon import LOWER, TITLE, lexicon
-from lemmend.tasks.text.models import Context, Cue, Model, magnitude, share
+from lemmend.tasks.text.models import UNIT, Context, Cue, Model, magnitude, share
 from lemmend.tasks.text.rules import rule
 from lemmend.tasks.text.words import ALPHA, HAS_DIGIT, HAS_LETTER, HAS_MARK, LONGEST_WORD, OPENS_ALNUM, Words
 
@@ -30,7 +30,12 @@ MODEL = Model(
     tag-1 tag tag+1 lowness_, tag-2 tag-1 tag, tag tag+1 tag+2, usual-1 tag lowness_, usual+1 tag lowness_,
     word-1 usual-2 tag, word+1 usual+2 tag, dictionary-1 tag-1 tag, dictionary+1 tag+1 tag, shape-1 shape+1 part_shape,
     zone tag, zone lowness_ word-1, zone shape-1 shape+1 known, initial lowness_, initial zone word-1, genre tag lowness_,
-    genre tag-1 tag tag+1, genre dictionary_, genre proper known, plural part_shape known""",
+    genre tag-1 tag tag+1, genre dictionary_, genre proper known, plural part_shape known, murine part_shape known,
+    murine usual_ part_shape, murine word+1 part_shape, murine form part_shape, genre word-1 lowness_, genre word+1 lowness_,
+    genre part, genre usual-1 tag-1 lowness_, genre usual+1 tag+1 lowness_, genre dictionary-1 lowness_ tag,
+    genre dictionary+1 lowness_ tag, genre right_pair tag, genre left_pair tag, stem part_shape, stem murine,
+    determined uses known, determined sounds, determined part_suffix known, uses sounds known, uses usual_, uses dictionary_,
+    beside_name lowness_ uses, beside_name tag genre, sibling part_shape slot, part_suffix known tag, part_ending known""",
 )
 
 
@@ -51,6 +56,9 @@ def _initials(draft: Draft, starts: Ints) -> Ints:
     places = starts.copy()
     numbered = draft.has(places, HAS_DIGIT) & ~draft.has(places, HAS_LETTER)
     places += numbered * np.where(draft.is_among(places + 1, ".)"), 2, zones.zones_of(draft) == zones.HEADING)
+    places = np.concatenate(
+        [places, starts[draft.is_among(starts, ["abstract"]) & draft.is_among(starts + 1, ":—")] + 2]
+    )
     for _ in range(2):
         places += ~draft.has(places, OPENS_ALNUM) & (draft.token.take(places) > 0)
     return places[draft.has(places, HAS_LETTER)]
@@ -124,9 +132,10 @@ def _split(words: Words, tokens: Ints) -> tuple[Ints, Ints, Ints]:
 
 def doubtful_parts(draft: Draft) -> Parts:
     words, sentences = draft.words, zones.Sentences.of(draft)
+    # Keywords are front matter, but are written like prose.
+    style = np.where(draft.is_among(sentences.starts, ("keywords", "key")), zones.BODY, zones.zones_of(draft))
     zone = np.repeat(
-        np.append(zones.BODY, zones.zones_of(draft)).astype(np.int8),
-        np.diff(sentences.starts, prepend=0, append=len(draft)),
+        np.append(zones.BODY, style).astype(np.int8), np.diff(sentences.starts, prepend=0, append=len(draft))
     )
     is_initial = np.zeros(len(draft), np.bool_)
     is_initial[_initials(draft, sentences.starts)] = True
@@ -143,8 +152,8 @@ def doubtful_parts(draft: Draft) -> Parts:
     forms = [form for word in short for form in (word, word.removesuffix("s"), word + "s")]
     defined = np.isin(keys, np.repeat(draft.doc(definitions), 3).astype(np.int64) << 32 | words.find(forms))
     present = np.flatnonzero(words.mask([]) | (np.bincount(codes, minlength=len(words)) > 0))
-    looks = np.zeros((len(words), 2), np.uint32)
-    looks[present] = np.array(list(map(look, words.spell(present))), np.uint32).reshape(-1, 2)
+    looks = np.zeros((len(words), 4), np.uint32)
+    looks[present] = np.array(list(map(look, words.spell(present))), np.uint32).reshape(-1, 4)
     plurals = np.array(
         [code for code in present[words.listed("level").take(present) > 50].tolist() if words.strings[code][-1] == "s"],
         np.intp,
@@ -154,6 +163,7 @@ def doubtful_parts(draft: Draft) -> Parts:
     has_singular = singular.take(keys & 0xFFFFFFFF) > 0
     has_singular[has_singular] = np.isin((keys >> 32 << 32 | singular.take(keys & 0xFFFFFFFF))[has_singular], keys)
 
+    beside_name = (draft.tag.take(places - 1) == tags.PROPN) | (draft.tag.take(places + 1) == tags.PROPN)
     by_word, hashes = usage(words), words.trait("word")
     by_place: dict[str, Cue] = {f"{name}_": values.take(codes) for name, values in by_word.items()}
     by_place |= {f"part_{name}": words.trait(name).take(codes) for name in ("shape", "suffix", "prefix")}
@@ -167,6 +177,16 @@ def doubtful_parts(draft: Draft) -> Parts:
         "whole": whole,
         "uses": magnitude(uses).take(groups),
         "proper": share(np.bincount(groups[tag == tags.PROPN], minlength=len(keys)), uses).take(groups),
+        "determined": share(
+            np.bincount(groups[draft.tag.take(places - 1) == tags.DET], minlength=len(keys)), uses
+        ).take(groups),
+        "beside_name": share(np.bincount(groups[beside_name], minlength=len(keys)), uses).take(groups),
+        "stem": looks[:, 2].take(codes),
+        "part_ending": looks[:, 3].take(codes),
+        "sibling": hashes.take(np.where(number > 0, np.roll(codes, 1), np.roll(codes, -1)))
+        * (np.repeat(counts, counts) > 1),
+        # By convention a mouse gene is Pax6, and a human one PAX6.
+        "murine": (draft.per_document(draft.where(words.among(("mouse", "mice")))) * 400 > draft.lengths).take(docs),
         "defined": defined.take(groups),
         "plural": has_singular.take(groups),
         "left_pair": lexicon().pairs(hashes.take(draft.token.take(places - 1)), own),
@@ -179,7 +199,7 @@ def doubtful_parts(draft: Draft) -> Parts:
 
 
 def _agreed(parts: Parts, odds: Ints) -> Ints:
-    """A document writes a rare word one way, so each use leans to what its other uses suggest."""
+    """A document writes a rare word one way, so each use leans to what its other uses and its neighbours suggest."""
     odds = odds.astype(np.int32) - odds[:, LOWER, None]
     inside = np.flatnonzero(parts.context["initial"] == 0)
     groups, size = parts.groups.take(inside), int(parts.groups.max(initial=0)) + 1
@@ -188,7 +208,12 @@ def _agreed(parts: Parts, odds: Ints) -> Ints:
         [np.bincount(groups, odds[inside, case], size).astype(np.int32) // uses for case in range(4)], axis=1
     )
     is_rare = parts.context["lowness_"] < 5
-    agreed: Ints = odds + means.take(parts.groups, axis=0) * is_rare[:, None]
+    agreed: Ints = np.where(is_rare[:, None], (odds + means.take(parts.groups, axis=0)) // 2, odds)
+    # A name often runs over several words.
+    places = parts.context.places
+    capital = np.zeros(int(places.max(initial=0)) + 2, np.int32)
+    capital[places.take(inside)] = np.clip(agreed[inside, TITLE], 0, 2 * UNIT)
+    agreed[:, TITLE] += (capital.take(places - 1) + capital.take(places + 1)) * 2 // 5
     return agreed
 
 

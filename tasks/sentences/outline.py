@@ -18,6 +18,8 @@ SECTION_WORDS = word_set(
     "introduction background methods method methodology materials results discussion conclusion conclusions related "
     "experiments experiment experimental evaluation summary literature limitations findings approach preliminaries"
 )
+# In tokens from the start of the document.
+LATEST_ABSTRACT = 900
 _NUMBER = re.compile(r"[1-9]\d?(?:\.[1-9]\d?){0,3}")
 
 Number = tuple[int, ...]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import math
 import re
 import statistics
@@ -18,11 +17,11 @@ from lemmend.tasks.clean.pieces import piece
 from lemmend.tasks.sentences.numerals import by_document, integers
 from lemmend.tasks.text.changes import Rewrite
 from lemmend.tasks.text.draft import Draft
-from lemmend.tasks.text.lexicon import lexicon
+from lemmend.tasks.text.lexicon import lexicon, remembered
 from lemmend.tasks.text.models import UNIT, Context, Model
 from lemmend.tasks.text.rules import rule
 from lemmend.tasks.text.tags import LABELS
-from lemmend.tasks.text.words import ALPHA, ENDS_STOP, HAS_DIGIT, HAS_LETTER
+from lemmend.tasks.text.words import ALPHA, ENDS_STOP, HAS_DIGIT, HAS_LETTER, HAS_STOP
 
 # The odds that a number between these neighbours was dropped there by the layout, against its being meant.
 MODEL = Model(
@@ -32,6 +31,7 @@ MODEL = Model(
     pair, pair left_shape right_shape, far_left_shape left_shape right_shape far_right_shape""",
     bits=17,
 )
+_INSIDE_WORD = re.compile(r"([\w-]*[^\W\d_]{2})-?([1-9]\d{0,3})([^\W\d_]*)")
 # In tokens.
 SHORTEST_PAGE, LONGEST_PAGE = 120, 2200
 
@@ -59,13 +59,13 @@ def _likeliest_sequence(places: list[int], values: list[int], odds: list[float],
     best = None
     for place, value, own in zip(places, values, odds, strict=True):
         link = Link(own, place, value, 0, None)
-        # The rarer the value in this document, the less likely that it stands a page further on by chance.
-        gain = own + min(math.log(length / rivals[value] / 500), 3)
         for step in (1, 2, 3):
             for earlier in ends.get(value - step, ())[-8:]:
                 page = (place - earlier.place) / step
                 if SHORTEST_PAGE <= page <= LONGEST_PAGE:
                     uneven = 5 * abs(math.log(page / earlier.page_length)) if earlier.page_length else 0
+                    # The rarer the value in this document, the less likely that it stands a page further on by chance.
+                    gain = own + min(math.log(2 * length / rivals[value] / page), 3.5)
                     total = earlier.odds + gain - min(uneven, 4) - 2 * (step - 1)
                     link = Link(total, place, value, page, earlier) if total > link.odds else link
         ends[value].append(link)
@@ -94,30 +94,32 @@ def _is_pagination(draft: Draft, sequence: list[Link], start: int, end: int) -> 
     )
 
 
-def _inside_words(draft: Draft, sequence: list[Link], start: int, end: int) -> Iterator[Rewrite]:
-    """Where a page ends in a hyphen, the Reader joins its number to the broken word: `infor19 mation`."""
-    book = lexicon()
-    stations = [
-        (start, sequence[0].value - 3),
-        *((link.place, link.value) for link in sequence),
-        (end, sequence[-1].value + 3),
-    ]
-    for (after, low), (before, high) in itertools.pairwise(stations):
-        if high - low == 1:
-            continue
-        places = np.arange(after, before)
-        places = places[
-            draft.has(places, HAS_DIGIT) & draft.has(places, HAS_LETTER) & draft.has(places + 1, HAS_LETTER)
-        ]
-        for place in places.tolist():
-            found, rest = re.fullmatch(r"(.*[^\W\d_])-?(\d+)", draft.text(place)), draft.text(place + 1)
-            if found and low < int(found[2]) < high:
-                word = found[1] + "-" * keeps_hyphen(found[1], rest) + rest
-                if (
-                    word.lower() in book.rows
-                    or (found[1].rpartition("-")[2] + rest.partition("-")[0]).lower() in book.rows
-                ):
-                    yield place, place + 2, [piece(word, draft.tag.item(place + 1))]
+@remembered
+def _around_number(word: str) -> tuple[str, int, str] | None:
+    found = _INSIDE_WORD.fullmatch(word)
+    return (found[1], int(found[2]), found[3]) if found and word.lower() not in lexicon().rows else None
+
+
+def _inside_words(draft: Draft) -> dict[int, tuple[int, Rewrite]]:
+    """Where a page ends in a hyphen, the Reader joins its number to the broken word: `infor19 mation`.
+
+    Gives the value and the mended word for each place where that may have happened.
+    """
+    words, book, found = draft.words, lexicon(), {}
+    broken = words.results(_around_number, words.having(HAS_DIGIT | HAS_LETTER, lacking=HAS_STOP))
+    places = draft.where(words.mask(broken))
+    for place in places[draft.own_uses(places) == 1].tolist():
+        head, value, inner = broken[draft.token.item(place)]
+        rest = inner or draft.text(place + 1)
+        parts = head.rpartition("-")[2].lower(), rest.partition("-")[0].lower()
+        if (
+            len(rest) > 1
+            and rest[0].isalpha()
+            and (book.is_word("".join(parts)) or book.value("articles", "-".join(parts)) > 1)
+        ):
+            word = head + "-" * keeps_hyphen(head, rest) + rest
+            found[place] = value, (place, place + 1 + (not inner), [piece(word, draft.tag.item(place + (not inner)))])
+    return found
 
 
 @rule("page-number")
@@ -128,10 +130,17 @@ def page_number(draft: Draft) -> Iterator[Rewrite]:
     in_range = draft.is_among(places - 1, "-–/") | draft.is_among(places + 1, "-–/%")
     labelled = draft.is_among(places - 1, LABELS) & draft.has(places - 1, ALPHA) & (values < 30)
     odds = np.minimum(MODEL.score(between(draft, places - 1, places + 1)) / UNIT, 4)
-    kept = ~bracketed & ~in_range & ~labelled & (odds > -3)
-    for doc, (own_places, own_values, own_odds) in by_document(draft, places[kept], values[kept], odds[kept], least=2):
+    kept = ~bracketed & ~in_range & ~labelled & (odds > -4)
+    inside = _inside_words(draft)
+    places = np.concatenate([places[kept], np.array(list(inside), np.intp)])
+    values = np.concatenate([values[kept], np.array([value for value, _ in inside.values()], np.intp)])
+    odds, order = np.concatenate([odds[kept], np.full(len(inside), 4)]), np.argsort(places)
+    for doc, (own_places, own_values, own_odds) in by_document(
+        draft, places[order], values[order], odds[order], least=2
+    ):
         start, end = draft.extents[doc].tolist()
         sequence = _likeliest_sequence(own_places, own_values, own_odds, end - start)
         if sequence and _is_pagination(draft, sequence, start, end):
-            yield from ((link.place, link.place + 1, []) for link in sequence)
-            yield from _inside_words(draft, sequence, start, end)
+            yield from (
+                inside[link.place][1] if link.place in inside else (link.place, link.place + 1, []) for link in sequence
+            )

@@ -77,7 +77,9 @@ def _counts_pages(draft: Draft, starts: list[int], offset: int) -> bool:
 
 
 def _trimmed(draft: Draft, start: int, end: int) -> tuple[int, int]:
-    """Common words at the edges may agree by chance."""
+    """Common words and citations at the edges may agree by chance."""
+    if draft.text(start) == "[" and draft.text(start + 2) == "]":
+        start += 3
     while start < end and (draft.text(start).lower() in FUNCTION_WORDS or draft.text(start) in ".,;)]”"):
         start += 1
     while start < end and (

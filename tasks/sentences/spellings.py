@@ -69,11 +69,17 @@ def listed_cases(word: str) -> Sequence[int]:
 
 
 @remembered
-def look(part: str) -> tuple[int, int]:
-    """The part's pattern of vowels and consonants, which tells a word from an acronym, and its listed form's class."""
-    form = lexicon().form(part)
-    sounds = part.translate(_SOUNDS)
-    return word_hash(sounds if len(sounds) <= 6 else f"{sounds[:3]}~{sounds[-2:]}"), 1 + case_class(form) if form else 0
+def look(part: str) -> tuple[int, int, int, int]:
+    """The part's pattern of vowels and consonants, which tells a word from an acronym; its listed form's class;
+    its letters without a closing number; and its last two letters."""
+    form, sounds = lexicon().form(part), part.translate(_SOUNDS)
+    pattern = sounds if len(sounds) <= 6 else f"{sounds[:3]}~{sounds[-2:]}"
+    return (
+        word_hash(pattern),
+        1 + case_class(form) if form else 0,
+        word_hash(part.rstrip("0123456789")),
+        word_hash(part[-2:]),
+    )
 
 
 def usage(words: Words) -> dict[str, Ints]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lemmend.tasks.arrays import Bools, Ints
-from lemmend.tasks.sentences.outline import SECTION_WORDS, section_numbers
+from lemmend.tasks.sentences.outline import LATEST_ABSTRACT, SECTION_WORDS, section_numbers
 from lemmend.tasks.sentences.references import HEADINGS, in_references
 from lemmend.tasks.shard import ZONES
 from lemmend.tasks.text import tags
@@ -24,8 +24,7 @@ _BACK_MATTER = word_set(
 _BACK_OPENERS = word_set("author authors supplementary supporting publisher")
 _FLOATS = word_set("figure fig table scheme chart plate listing")
 _OPERATORS = "=+−×∑∏∫√∈≤≥≈∂⋅∗^_|{}"
-# In tokens from the start of the document.
-_LATEST_ABSTRACT, _LONGEST_ABSTRACT = 900, 600
+_LONGEST_ABSTRACT = 600
 
 
 @dataclass
@@ -74,7 +73,9 @@ def _is_heading(sentences: Sentences, verbs: Ints, words: Ints) -> Bools:
     continues = draft.token.take(ends) != EDGE
     numbered = np.isin(starts, section_numbers(draft)) & (lengths <= 20) & (unstopped | (verbs == 0))
     named = draft.is_among(starts, SECTION_WORDS | _BACK_MATTER | {"abstract", *HEADINGS}) & (lengths <= 2)
-    return numbered | (continues & (named | (unstopped & wordy & (lengths <= 18))))
+    return numbered | (
+        continues & (named | (unstopped & wordy & (lengths <= 18) & (verbs <= 1) & ~draft.has(ends - 2, ENDS_STOP)))
+    )
 
 
 def _mark_opening(sentences: Sentences, zones: Ints, first: int, last: int, marks: dict[str, Bools]) -> None:
@@ -133,7 +134,7 @@ def find_zones(sentences: Sentences) -> Ints:
         "heading": zones == HEADING,
         "prose": (verbs >= 2) & (words * 3 > lengths * 2) & (lengths > 12) & draft.has(ends - 1, ENDS_STOP),
     }
-    early = starts - draft.extents[docs, 0] < _LATEST_ABSTRACT
+    early = starts - draft.extents[docs, 0] < LATEST_ABSTRACT
     marks["abstract"] &= early
     marks["introduction"] |= (
         marks["heading"]
@@ -154,7 +155,7 @@ def find_zones(sentences: Sentences) -> Ints:
     is_article = (signs >= 2) & draft.english
     for doc in np.flatnonzero(is_article).tolist():
         first, last = np.searchsorted(
-            starts, draft.extents[doc, 0] + np.array([0, _LATEST_ABSTRACT + _LONGEST_ABSTRACT])
+            starts, draft.extents[doc, 0] + np.array([0, LATEST_ABSTRACT + _LONGEST_ABSTRACT])
         )
         _mark_opening(sentences, zones, first, min(last, np.searchsorted(docs, doc, "right")), marks)
 

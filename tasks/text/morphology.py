@@ -18,9 +18,7 @@ INVARIANT = word_set(
     "classics graphics robotics analytics pragmatics logistics athletics pediatrics paediatrics people chaos means"
 )
 _ONE_SYLLABLE_CVC = re.compile(r"(?:[^aeiouy]*|s?qu)[aeiou][^aeiouwxy]")
-_TAKES_E = re.compile(
-    r"(?:[^aeo]at|[iy][sz]|[^aeiou][aiou][dkrz]|[^aeiou]in|[cvu]|[^lrwaeiou]l|[^gn]g|[^s]s|[^aeiou]ut|typ)$"
-)
+_VERB_ENDING = re.compile(r"(?<=\w{3})(?:([^aeo]at|[iy][sz])(?:ed|ing)|ifi(?:ed|es)|ifying)$")
 _NOT_PLURAL = ("ss", "us", "is", "ics", "'s", "’s")
 
 
@@ -90,7 +88,7 @@ def _listed_verb(word: str) -> str:
 def verb_base(word: str) -> str:
     """The verb that this is a form of, or "" if the lexicon cannot say."""
     book = lexicon()
-    if book.is_word(word, 80) and (base := _listed_verb(word)):
+    if book.is_word(word, 80) and not is_name(word) and (base := _listed_verb(word)):
         return base
     for prefix, rest in _prefixed(word):
         if book.is_word(rest) and (base := _listed_verb(rest)):
@@ -98,20 +96,26 @@ def verb_base(word: str) -> str:
     if is_name(word):
         return ""
     # English makes a verb of any noun, but a short stem fits too many names.
-    shortest = 3 if book.is_word(word, 80) else 5
-    return _commonest([stem for stem in verb_stems(word) if len(stem) >= shortest and book.is_word(stem, 80)])
+    if book.is_word(word, 80):
+        return _commonest([stem for stem in verb_stems(word) if len(stem) >= 3 and book.is_word(stem, 80)])
+    stems = [stem for stem in verb_stems(word) if len(stem) >= 4 and book.is_word(stem, 35 if len(stem) == 4 else 80)]
+    return _commonest(stems)
 
 
 def guessed_verb_base(word: str) -> str:
-    """By spelling alone, for a long verb that no dictionary has yet."""
-    stem = re.sub("(?:ed|ing)$", "", word)
-    if stem == word or len(stem) < 5 or is_name(word):
+    """For a verb that no dictionary has yet, where its ending or its last part shows it to be one."""
+    if is_name(word) or lexicon().value("classes", word):
         return word
-    if stem.endswith("i"):
-        return stem[:-1] + "y" if word.endswith("ed") else stem
-    if stem[-1] == stem[-2] and stem[-1] in "bdgmnprt":
-        return stem[:-1]
-    return stem + "e" if _TAKES_E.search(stem) else stem
+    if found := _VERB_ENDING.search(word):
+        return word[: found.start()] + (f"{found[1]}e" if found[1] else "ify")
+    for cut in range(3, len(word) - 5):
+        if (
+            lexicon().is_word(word[:cut], 50)
+            and lexicon().is_word(word[cut:], 35)
+            and (base := _listed_verb(word[cut:]))
+        ):
+            return word[:cut] + base
+    return word
 
 
 def is_invariant(word: str) -> bool:
@@ -130,8 +134,9 @@ def singular(word: str) -> str:
         return word
     irregular = [base for base in book.irregular["noun"].get(word, ()) if book.is_word(base)]
     regular = _commonest([stem for stem in plural_stems(word) if is_a(stem, classes.NOUN)])
-    if irregular and not (regular and book.value("level", regular) <= 20 and word.endswith(("ses", "xes"))):
-        return _commonest([*irregular, regular] if regular and not word.endswith("ves") else irregular)
+    if irregular and not (regular and book.value("level", regular) <= 10 and word.endswith(("ses", "xes"))):
+        # `leaves` and `axes` are seldom the plurals of `leave` and `axe`.
+        return _commonest([base for base in irregular if base != word[:-1]] or irregular)
     if regular:
         return regular
     if word.endswith("men") and is_a(word[:-3] + "man", classes.NOUN) and not is_a(word, classes.NOUN):

@@ -1,0 +1,122 @@
+import pytest
+from repairs import analysis, repaired, rules, text, tokens
+
+# The rule, the damaged tokens, and the tokens that must come out.
+REPAIRS = [
+    ("hyphenated-word", "a well - known state - of - the - art tool", "a well-known state-of-the-art tool"),
+    ("hyphenated-word", "the long - | term plan", "the long-term plan"),
+    ("line-end-hyphen", "modern agricul‐ ture", "modern agriculture"),
+    ("line-end-hyphen", "the govern\xad | ment fell", "the government fell"),
+    ("line-end-hyphen", "A well- known Story", "a well-known story"),
+    ("odd-hyphen", "high‑risk loans in bank⁃ing", "high-risk loans in banking"),
+    ("split-word", "the univer sity was closed", "the university was closed"),
+    ("split-word", "the tempe | rature rose", "the temperature rose"),
+    ("split-at-ligature", "a di ffi cult task", "a difficult task"),
+    ("split-at-accent", "met s á nchez there", "met sánchez there"),
+    ("split-name", "the user i d and the a2063 g mutation", "the user id and the a2063g mutation"),
+    ("split-number", "below 0 . 05 in 12 , 000 trials", "below 0.05 in 12,000 trials"),
+    ("split-unit", "at 20 ° c with 5 mg / kg", "at 20 °c with 5 mg/kg"),
+    ("glued-unit", "after 30min with 5ml", "after 30 min with 5 ml"),
+    ("glued-operator", "a mean of 25± 2 years", "a mean of 25 ± 2 years"),
+    ("glued-punctuation", "the method [ 4]is sound", "the method [ 4 ] is sound"),
+    ("lost-space-after-stop", "we dried the samples.they were weighed", "we dried the samples . they were weighed"),
+    ("lost-space", "most ofthe farms andother holdings", "most of the farms and other holdings"),
+    ("lost-hyphen", "a longterm evidencebased plan", "a long-term evidence-based plan"),
+    ("lost-hyphen", "zorb - net beats zorb - net and zorbnet", "zorb-net beats zorb-net and zorb-net"),
+    ("lost-suspended-hyphen", "both shortand long - term debt", "both short- and long-term debt"),
+    ("lost-dash", "it was -in fact -the end", "it was -- in fact -- the end"),
+    ("lost-minus", "unlike p53+/+ mice , p53-/mice died", "unlike p53+/+ mice , p53-/- mice died"),
+    ("link", "see 10.5555 / abc . | 2019 . 123456 . | then stop", "see 10.5555/abc.2019.123456 . then stop"),
+    ("link", "at https : //www.example.org / a - b / c.html today", "at https://www.example.org/a-b/c.html today"),
+    ("ligature", "the ﬂow of traﬃc", "the flow of traffic"),
+    ("unmapped-ligature", "a signi\ue103cant and speci\x02c gain", "a significant and specific gain"),
+    ("symbol-font", "with \uf062 \uf0b1 2", "with β ± 2"),
+    ("mojibake", "the cafã© was not naã¯ve", "the café was not naïve"),
+    ("control-character", "the lib\u200brary lost \x015 books", "the library lost �5 books"),
+    ("invisible-token", "one \u200b two", "one two"),
+    ("stray-accent", "by m¨uller and pe\u0301rez", "by müller and pérez"),
+    ("lost-opening-quote", "wait ! ” she said", "“ wait ! ” she said"),
+]
+
+SOUND = [
+    "it may be a way to sign in to the site , as any one of us can tell",
+    "the database and the workflow run online throughout the weekend",
+    "in vivo and in situ , per se , ad hoc and de facto",
+    "xiao ming and wang li wrote to van der berg",
+    "from 1990 - 1995 on amazon.com with node.js and data.frame",
+    "the œuvre of pre- and post-war painters in the 1990s",
+    "follow @lemmend for recall@10",
+    "the inelastic theremin therapist",
+]
+
+
+@pytest.mark.parametrize(("rule", "damaged", "right"), REPAIRS)
+def test_damage_is_repaired_and_recorded(rule, damaged, right):
+    result = repaired(damaged)
+    assert tokens(result) == right.split()
+    assert rule in rules(result)
+
+
+@pytest.mark.parametrize("sound", SOUND)
+def test_sound_words_stay(sound):
+    assert tokens(repaired(sound)) == sound.split()
+
+
+@pytest.mark.parametrize(
+    ("damaged", "right"),
+    [
+        ("the model ( see [ 3 , 4 ] ) , however , fails .", "the model (see [3, 4]), however, fails."),
+        ('she said/VERB " no " and/CCONJ left , " for/ADP good . "', 'she said "no" and left, "for good."'),
+        ("they call it ‘ luck ’ or “ fate ” .", "they call it ‘luck’ or “fate”."),
+        ("we do n’t know the dog 's name or the boys ' ages", "we don’t know the dog's name or the boys' ages"),
+        ("it can not cost $ 5 or 10 % more", "it cannot cost $5 or 10% more"),
+        ("input and / or output in 2001 - 2005", "input and/or output in 2001-2005"),
+    ],
+)
+def test_spacing(damaged, right):
+    assert text(damaged) == right
+
+
+@pytest.mark.parametrize(
+    ("damaged", "word", "right"),
+    [
+        ("we/PRON pre/ADJ - trained/train/VERB it/PRON", "pre-trained", ("pre-train", "VERB")),
+        ("a rule - based/base/VERB parser", "rule-based", ("rule-based", "ADJ")),
+        ("the decision - makers/maker/NOUN left/leave/VERB", "decision-makers", ("decision-maker", "NOUN")),
+        ("two labora/PROPN tories/tory/NOUN closed/close/VERB", "laboratories", ("laboratory", "NOUN")),
+        ("most ofthe/NOUN farms", "of", ("of", "ADP")),
+    ],
+)
+def test_new_tokens_get_a_lemma_and_a_tag(damaged, word, right):
+    assert analysis(repaired(damaged), word) == right
+
+
+def test_an_unknowable_glyph_is_kept_and_flagged():
+    result = repaired("the value \ue0a1 rose")
+    assert analysis(result, "\ue0a1") == ("\ue0a1", "X")
+    assert "unreadable-character" in rules(result)
+
+
+def test_another_language_gets_no_english_repairs():
+    result = repaired("die daten/date/NOUN sind nicht in der datenbank , und das ist ein pro blem für sie .")
+    assert result.documents["language"].to_pylist() == ["other"]
+    assert result.edits.num_rows == 0
+    assert result.sentences["text"].to_pylist() == [
+        "die daten sind nicht in der datenbank, und das ist ein pro blem für sie."
+    ]
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "jo.doe@example.org",
+        "jo - doe@mail.example . org",
+        "jo @ example.org",
+        "email:jo@example.org;",
+        "jo@ex\u200bample.org",
+    ],
+)
+def test_no_table_holds_an_address(address):
+    result = repaired(f"write to {address} | today")
+    assert "[email]" in tokens(result)
+    assert "jo" not in str([part.to_pylist() for part in (result.tokens, result.sentences, result.edits)])
