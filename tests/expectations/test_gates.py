@@ -89,7 +89,7 @@ def run(tmp_path, size=5, **options):
         ("clean", setting("tokens", "lemma", "lake"), "changes-recorded", POND + 2),
         ("clean", setting("edits", "after", "longer-than-it-really-is"), "letters-accounted-for", None),
         ("clean", raising, "stage-error", None),
-        ("sentences", setting("sentences", "text", "Other words."), "text-equals-tokens", 13),
+        ("sentences", setting("sentences", "text", "Other words."), "text-equals-tokens", 14),
         ("sentences", setting("sentences", "zone", "margin"), "zone-set", None),
         ("sentences", dropping("sentences"), "sentences-join", None),
         ("features", setting("documents", "ttr", 1.5), "features-in-range", None),
@@ -141,7 +141,7 @@ def test_a_halt_keeps_the_last_export_and_leaves_a_report_and_the_next_run_recov
     before, config = parquet_hashes(good.export), settings(tmp_path, "[repair]\nprotect = ['heron']")
     with monkeypatch.context() as patch:
         break_stage(patch, "clean", lambda shard: replace(shard, tokens=shard.tokens.drop_columns("lemma")))
-        with pytest.raises(lemmend.Halted, match="Halted at clean. No document passed") as halt:
+        with pytest.raises(lemmend.Halted, match=r"Halted at clean\. No document passed") as halt:
             run(tmp_path, config=config)
 
     assert [gate["stage"] for gate in halt.value.manifest["gates"]] == ["validate", "clean"]

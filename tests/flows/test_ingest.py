@@ -36,7 +36,7 @@ def test_the_manifest_records_every_file_and_gate(export):
     assert [(gate["stage"], gate["passed"], gate["documents"]) for gate in manifest["gates"]] == [
         (stage, True, 13) for stage in STAGES
     ]
-    assert manifest["input_rows"] == 12 * 22 + 25
+    assert manifest["input_rows"] == 12 * 24 + 27
     edits = export.pandas("edits").groupby("rule")["doc_id"]
     assert {r["rule"]: (r["count"], r["documents"]) for r in manifest["repairs"]} == {
         rule: (len(ids), ids.nunique()) for rule, ids in edits

@@ -1,0 +1,140 @@
+from __future__ import annotations
+
+import os
+import pty
+import socket
+import sys
+from contextlib import suppress
+
+import pytest
+from runs import call, corpus, start
+
+import lemmend
+from lemmend.flows.store import Store, corpus_name
+
+HEAVY = """
+import sys
+from lemmend.cli import main
+try:
+    main()
+finally:
+    print(sorted({"prefect", "great_expectations", "pandas"} & set(sys.modules)), file=sys.stderr)
+"""
+
+
+@pytest.mark.usefixtures("prefect_server")
+def test_with_no_input_it_runs_the_sample(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    status, result, errors = call(capsys, "run", "--json")
+    assert (status, errors) == (0, "")
+    assert result["export"] == str(tmp_path / "artifacts/sample/exports/000001")
+    assert (
+        result["input_rows"] == sum(lemmend.open("artifacts/sample").arrow("documents")["input_rows"].to_pylist()) > 0
+    )
+
+
+@pytest.mark.usefixtures("prefect_server")
+def test_the_summary_names_what_went_wrong_and_keeps_it_as_text(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(corpus(tmp_path / "ponds", 2))
+    (tmp_path / "ponds/\x1b[31mcut.pos").write_text("id\tsid\ttid\ttoken\tlemma\tpos\ncut\t1\n")
+    for counts in ("2 processed, 1 quarantined", "2 reused, 1 quarantined"):
+        status, output, _ = call(capsys, "run", ".", "--workers", "0")
+        assert status == 3
+        assert counts in output
+        assert "\\x1b[31mcut.pos:2: " in output
+        assert "\x1b" not in output
+        assert "validate stopped 1, clean passed" in output
+
+
+def test_a_halt_is_status_1_and_still_one_json_object(tmp_path, capsys):
+    (tmp_path / "empty.pos").touch()
+    status, result, errors = call(capsys, "run", tmp_path / "empty.pos", "--artifacts", tmp_path / "out", "--json")
+    assert (status, result["export"], result["documents"]["quarantined"]) == (1, None, 1)
+    assert result["report"] in errors
+    assert "halted at validate" in call(capsys, "status", "--artifacts", tmp_path / "out")[1]
+
+
+@pytest.mark.usefixtures("prefect_server")
+def test_encoding_names_the_inputs_encoding(tmp_path, capsys):
+    path = corpus(tmp_path / "ponds", 0, old="café") / "old.pos"
+    path.write_bytes(path.read_text(encoding="utf-8").encode("latin-1"))
+    arguments = ("run", path, "--artifacts", tmp_path / "out", "--workers", "0")
+    assert call(capsys, *arguments)[0] == 1
+    assert call(capsys, *arguments, "--encoding", "latin-1")[0] == 0
+    assert lemmend.open(tmp_path / "out/old").arrow("tokens")["lemma"].to_pylist() == ["café"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["run", "nowhere"], "nowhere does not exist"),
+        (["run", "bare"], "no token table"),
+        (["run", "ponds", "--name", "../up"], "cannot be the name"),
+        (["run", "ponds", "--artifacts", "."], "not lemmend's"),
+        (["run", "ponds", "--config", "none.toml"], "none.toml cannot be read"),
+        (["run", "ponds", "--encoding", "runic"], "runic"),
+        (["run", "ponds", "--workers", "-2"], "workers must be"),
+        (["status", "--name", "lakes"], "There is no corpus"),
+        (["prune", "--keep", "0"], "at least 1"),
+    ],
+)
+def test_a_users_mistake_is_one_line_and_status_2(tmp_path, monkeypatch, capsys, arguments, message):
+    monkeypatch.chdir(tmp_path)
+    corpus(tmp_path / "ponds", 1)
+    (tmp_path / "bare").mkdir()
+    status, output, errors = call(capsys, *arguments)
+    assert (status, output, errors.count("\n")) == (2, "", 1)
+    assert message in errors
+    assert os.listdir("ponds") == ["d00.pos"]  # noqa: PTH208
+
+
+def test_a_configured_server_that_is_down_is_a_clear_error(tmp_path):
+    with socket.socket() as ours:
+        ours.bind(("127.0.0.1", 0))
+        env = {"PREFECT_API_URL": f"http://127.0.0.1:{ours.getsockname()[1]}/api"}
+        process = start("run", corpus(tmp_path / "ponds", 1), "--artifacts", tmp_path / "out", env=env)
+        _, errors = process.communicate()
+    assert (process.returncode, errors.count("\n")) == (1, 1)
+    assert "unset PREFECT_API_URL" in errors
+
+
+def test_commands_with_nothing_to_run_import_no_heavy_library(tmp_path, make_export):
+    make_export(folder := corpus(tmp_path / "ponds", 2), tmp_path / "artifacts")
+    for arguments in (["--help"], ["status"], ["prune"], ["run", folder, "--dry-run"], ["run", folder]):
+        assert start(*arguments, command=[sys.executable, "-c", HEAVY], cwd=tmp_path).communicate()[1] == "[]\n"
+
+
+def test_status_does_not_wait_for_a_run(tmp_path, make_export, capsys):
+    make_export(corpus(tmp_path / "ponds", 1), tmp_path / "out")
+    with Store(tmp_path / "out/ponds").lock():
+        assert "under way" in call(capsys, "status", "--artifacts", tmp_path / "out")[1]
+
+
+@pytest.mark.usefixtures("prefect_server")
+def test_a_terminal_gets_progress_bars(tmp_path):
+    screen, terminal = pty.openpty()
+    process = start("run", corpus(tmp_path / "ponds", 2), cwd=tmp_path, stderr=terminal, env={"TERM": "xterm"})
+    os.close(terminal)
+    shown = b""
+    with suppress(OSError), os.fdopen(screen, "rb", buffering=0) as file:
+        while chunk := file.read(4096):
+            shown += chunk
+    assert "export passed" in process.communicate()[0]
+    assert b"validate, clean, sentences, features" in shown
+    assert b"100%" in shown
+
+
+@pytest.mark.parametrize(
+    ("inputs", "name"),
+    [
+        (["ponds.v2"], "ponds.v2"),
+        (["ponds.v2/pos"], "ponds.v2"),
+        (["ponds.v2/pos/a.pos", "ponds.v2/pos/b.pos"], "ponds.v2"),
+        (["ponds.v2/etc/carrel.db"], "ponds.v2"),
+        (["lakes.2020.tsv.gz"], "lakes.2020"),
+        (["lakes.zip"], "lakes"),
+    ],
+)
+def test_a_corpus_is_named_after_its_input(tmp_path, inputs, name):
+    (tmp_path / "ponds.v2/pos").mkdir(parents=True)
+    assert corpus_name([tmp_path / path for path in inputs]) == name
