@@ -30,6 +30,10 @@ class NoTable(Unreadable):
     """The file holds something else. That is a fault only where its name or the user promised a token table."""
 
 
+class UnreadableForNow(Unreadable):
+    """The fault may pass with no change to the file, so it is not remembered."""
+
+
 class BrokenRow(NamedTuple):
     """A line that is no row. It spoils the document that it names and, if it may be theirs, those around it."""
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from lemmend.tasks.validate import plain
 from lemmend.tasks.validate.cache import Cache, sha256_of
-from lemmend.tasks.validate.faults import CHANGED, Fault, NoTable, Unreadable, over_limit
+from lemmend.tasks.validate.faults import CHANGED, Fault, NoTable, Unreadable, UnreadableForNow, over_limit
 from lemmend.tasks.validate.files import File
 from lemmend.tasks.validate.formats import Contents, spool_file
 from lemmend.tasks.validate.options import ReadOptions
@@ -47,9 +47,9 @@ def _spooled(file: File, sha256: str, cache: Cache, options: ReadOptions) -> Sca
         try:
             with file.path.open("rb") as stream, (folder / SPOOL).open("wb") as out:
                 found = vars(spool_file(stream, file.path, file.name, out, str(folder), options))
+        except UnreadableForNow:
+            raise
         except Unreadable as error:
-            if error.fault.check == "in-use":  # this passes without a change to the file, so it is not remembered
-                raise
             (folder / SPOOL).unlink()
             found = {"fault": error.fault, "other": isinstance(error, NoTable)}
         if sha256_of(file.path) != sha256:

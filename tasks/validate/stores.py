@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from lemmend.tasks.validate.columns import roles, rows_of, typed_rows
-from lemmend.tasks.validate.faults import NoTable, Unreadable
+from lemmend.tasks.validate.faults import NoTable, Unreadable, UnreadableForNow
 from lemmend.tasks.validate.lines import Reading
 
 BATCH_ROWS = 100_000
@@ -22,9 +22,11 @@ BATCH_ROWS = 100_000
 def _damage_refused(kind: str) -> Iterator[None]:
     try:
         yield
+    except MemoryError:
+        raise UnreadableForNow("too-large", f"the {kind} file needs more memory than there is, or is damaged") from None
     except (pa.ArrowException, sqlite3.DatabaseError, UnicodeError, KeyError, OSError) as error:
         # Arrow reports bad bytes as an OSError too, but only the system's own errors have a number.
-        if isinstance(error, MemoryError) or getattr(error, "errno", None):
+        if getattr(error, "errno", None):
             raise
         raise Unreadable("damaged-file", f"the {kind} file is damaged or cut off ({type(error).__name__})") from None
 
@@ -63,7 +65,7 @@ def _checked(batch: pa.RecordBatch) -> pa.RecordBatch:
 def _database(path: Path) -> Iterator[sqlite3.Connection]:
     log = path.with_name(path.name + "-wal")
     if log.exists() and log.stat().st_size:
-        raise Unreadable("in-use", "the database has changes in its -wal file; close the program that is using it")
+        raise UnreadableForNow("in-use", "the database has changes in its -wal file; close the program that uses it")
     # As immutable, SQLite leaves no lock or log files in the user's folder.
     address = f"{path.resolve().as_uri()}?mode=ro&immutable=1"
     with _damage_refused("SQLite"), closing(sqlite3.connect(address, uri=True)) as database:

@@ -7,7 +7,7 @@ from contextlib import closing
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from forms import bare, database, like_r, parquet, quoted, tarred, zipped
+from forms import bare, database, feather, like_r, parquet, quoted, tarred, zipped
 from tables import COLUMNS, rows, tsv
 
 from lemmend.tasks.validate import archives, lines
@@ -16,6 +16,7 @@ GOOD = rows("all/DET is/AUX well/ADV", "good")
 BAD = rows("one two three | four five", "bad")
 TEXT = bare(BAD)
 CURLY = bare(rows('“/"/PUNCT two three ”/"/PUNCT', "bad"))
+LZ4 = b"\x04\x22\x4d\x18"  # follows the unpacked size of a buffer
 
 CASES = {
     "title": ("bad.tsv", "My tokens\n\n" + TEXT, 1, "header"),
@@ -53,6 +54,7 @@ CASES = {
     "cut zip": ("bad.zip", zipped({"bad.pos": TEXT})[:-30], None, "damaged-file"),
     "cut tar": ("bad.tar", tarred({"a.pos": TEXT, "b.pos": TEXT}, "w")[:1024], None, "damaged-file"),
     "cut Parquet": ("bad.parquet", parquet(BAD)[:-30], None, "damaged-file"),
+    "absurd size": ("bad.feather", feather(BAD).replace(b"\0\0" + LZ4, b"\0\1" + LZ4), None, "too-large"),
     "cut database": ("bad.db", database(BAD)[:4500], None, "damaged-file"),
     "spreadsheet": ("bad.pos", zipped({"xl/workbook.xml": "<workbook/>"}), None, "format"),
 }
