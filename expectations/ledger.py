@@ -34,17 +34,15 @@ def measure_ledger(tally: Tally, stage: str, before: Shard, after: Shard) -> Non
 
     touched = np.zeros(starts[-1] + 1, np.bool_)
     touched[replaced_keys[own[owners]]] = True
-    old, new = np.flatnonzero(~touched.take(old_keys)), np.flatnonzero(~touched.take(new_keys))
+    old_touched, new_touched = touched.take(old_keys), touched.take(new_keys)
+    old, new = np.flatnonzero(~old_touched), np.flatnonzero(~new_touched)
     lost = tally.count(old_docs.take(old)) - tally.count(new_docs.take(new))
     tally.fault("unexplained_rows", lost)
     if lost.any():
         old, new = old[lost[old_docs[old]] == 0], new[lost[new_docs[new]] == 0]
     changed = old_keys.take(old) != new_keys.take(new)
     for name in ("token", "lemma", "pos"):
-        codes, strings = encoded(before.tokens[name])
-        # A dictionary may hold a string twice, so both sides go by its first place.
-        firsts = np.append(numbers(pc.index_in(strings, strings)), -1)
-        changed |= firsts.take(codes.take(old)) != codes_in(after.tokens[name], strings).take(new)
+        changed |= _differ(before.tokens[name], old, after.tokens[name], new)
     tally.fault_rows("unexplained_changes", new_docs.take(new), changed, integers(after.tokens["source_row"]).take(new))
 
     # The ledger hides masked addresses, so their letters cannot be counted, nor those of any edit that they share.
@@ -54,10 +52,27 @@ def measure_ledger(tally: Tally, stage: str, before: Shard, after: Shard) -> Non
     while not masked[rows := replaced_keys[hidden[owners]]].all():
         masked[rows] = True
         hidden[owners[masked[replaced_keys] & rewrites[owners]]] = True
-    letters_in = tally.total(old_docs, _letters(before.tokens["token"]) * ~masked.take(old_keys))
-    letters_out = tally.total(new_docs, _letters(after.tokens["token"]) * ~masked.take(new_keys))
+
+    def letters(shard: Shard, docs: Ints, token_keys: Ints, edited: Bools) -> Ints:
+        """Those of edited tokens; all others were compared above."""
+        places = np.flatnonzero(edited)
+        places = places[~masked.take(token_keys.take(places))]
+        return tally.total(docs.take(places), _letters(shard.tokens["token"].take(places)))
+
+    letters_in = letters(before, old_docs, old_keys, old_touched)
+    letters_out = letters(after, new_docs, new_keys, new_touched)
     explained = tally.total(edit_docs, (_letters(edits["after"]) - _letters(edits["before"])) * (rewrites & ~hidden))
     tally.fault("unexplained_letters", letters_out - letters_in - explained)
+
+
+def _differ(left: pa.ChunkedArray, left_rows: Ints, right: pa.ChunkedArray, right_rows: Ints) -> Bools:
+    (left_codes, strings), (right_codes, others) = encoded(left), encoded(right)
+    wanted = left_codes.take(left_rows)
+    found = np.append(codes_in(others, strings), np.int32(-1)).take(right_codes.take(right_rows))
+    if (found != wanted).any():  # A dictionary may hold a string twice; `found` has its first place.
+        wanted = np.append(codes_in(strings, strings), np.int32(-1)).take(wanted)
+    differ: Bools = found != wanted
+    return differ
 
 
 def _letters(column: pa.ChunkedArray) -> Ints:

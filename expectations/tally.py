@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from lemmend.tasks.arrays import Bools, Ints, codes_in, numbers
+from lemmend.tasks.arrays import Bools, Ints, codes_in, encoded, numbers, run_starts
 
 # Beside a count of faulty tokens stands the source_row of the first, or 0.
 FIRST_ROW = "_first_row"
@@ -26,10 +26,13 @@ class Tally:
 
     def documents_of(self, table: pa.Table) -> Ints:
         """Each row's document. A row of an unknown one is a fault of the document before it."""
-        docs = codes_in(table["doc_id"], self.ids)
-        settled: Ints = np.maximum.accumulate(np.maximum(docs, 0))
-        self.fault_rows("misplaced_rows", settled, settled != docs)
-        return settled
+        codes, names = encoded(table["doc_id"])
+        starts = np.flatnonzero(run_starts(codes))
+        lengths = np.diff(starts, append=len(codes))
+        docs = np.append(codes_in(names, self.ids), np.int32(-1)).take(codes.take(starts))
+        settled = np.maximum.accumulate(np.maximum(docs, 0))
+        self.fault("misplaced_rows", self.total(settled, lengths * (settled != docs)))
+        return np.repeat(settled, lengths)
 
     def count(self, docs: Ints) -> Ints:
         """How often each document stands in `docs`, which is sorted."""

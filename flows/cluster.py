@@ -19,7 +19,7 @@ def task_runner(run: Run, server_is_private: bool) -> Any:
         return ThreadPoolTaskRunner(max_workers=max(run.workers.count, 1))
     try:
         from distributed import Client
-        from prefect_dask import DaskTaskRunner
+        from prefect_dask.task_runners import DaskTaskRunner
     except ImportError:
         raise UsageError("Running on Dask needs the dask extra: pip install 'lemmend[dask]'") from None
 

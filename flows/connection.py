@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import os
+import threading
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
@@ -13,6 +14,9 @@ from lemmend.errors import LemmendError
 from lemmend.flows.server import PrivateServer, switch_off_telemetry
 from lemmend.startup import admit_pandas, heavy_imports
 
+# Prefect's background senders serve the whole process, so runs in several threads take turns.
+_ONE_PRIVATE_SERVER = threading.Lock()
+
 
 class Connection:
     """Make it early: a private server takes seconds to start, and does so while we import and work."""
@@ -20,6 +24,7 @@ class Connection:
     def __init__(self, full: bool = False, port: int = 0) -> None:
         switch_off_telemetry()
         admit_pandas()
+        self._server_options = (full, port)
         # A profile may name a server too, but reading profiles means importing Prefect first.
         self.private = None if os.environ.get("PREFECT_API_URL") else PrivateServer(full, port)
 
@@ -38,11 +43,13 @@ class Connection:
             stack.enter_context(_no_console_logs())
             if get_current_settings().api.url:
                 self.close()
-            if self.private:
+            else:
+                stack.enter_context(_ONE_PRIVATE_SERVER)
+                self.private = self.private or PrivateServer(*self._server_options)
                 environment = self.private.client_environment()
                 stack.enter_context(_environment(environment))
-                access = {"api.url": environment["PREFECT_API_URL"], "api.auth_string": self.private.password}
-                stack.enter_context(temporary_settings({**access, "api.key": None}))
+                url, password = environment["PREFECT_API_URL"], self.private.password
+                stack.enter_context(temporary_settings({"api.url": url, "api.auth_string": password, "api.key": None}))
                 stack.callback(_finish_sending)
             try:
                 with get_client(sync_client=True) as client:

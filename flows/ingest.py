@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from prefect import flow, task
 from prefect.artifacts import create_table_artifact
 from prefect.cache_policies import NO_CACHE
-from prefect.states import State
+from prefect.client.schemas.objects import State
 
 from lemmend.flows import retries
 from lemmend.flows.job import Result
@@ -47,14 +47,14 @@ def ingest(run: Run) -> Result:
 def export(run: Run) -> None:
     parts = list(in_workers(run, "export", run.start_parts()))
     (totals,) = in_workers(run, "corpus-wide tables", [run.start_totals(parts)])
-    run.take_in_totals(*totals)
+    run.take_in_totals(totals)
 
 
 def _is_passing_error(task: Any, task_run: Any, state: State[Any]) -> bool:
     return retries.is_passing(state.data)
 
 
-RETRIED = {
+RETRIED: dict[str, Any] = {
     "retries": len(retries.DELAYS),
     "retry_delay_seconds": retries.DELAYS,
     "retry_condition_fn": _is_passing_error,

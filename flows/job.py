@@ -61,13 +61,14 @@ class Progress:
         """Something that the user should know at once."""
 
 
-@dataclass(frozen=True, repr=False)
 class Result:
     """A finished run. `documents` counts this run's work, also when it found nothing to do."""
 
-    export: Path
-    manifest: dict[str, Any]
-    documents: dict[str, int]
+    # Not a dataclass: Prefect would search one, and so the whole manifest, for futures.
+    def __init__(self, export: Path, manifest: dict[str, Any], documents: dict[str, int]) -> None:
+        self.export = export
+        self.manifest = manifest
+        self.documents = documents
 
     @property
     def input_rows(self) -> int:

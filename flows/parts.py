@@ -45,6 +45,14 @@ class Totals:
     options: features.FeatureOptions
 
 
+@dataclass(frozen=True)
+class Sums:
+    """The corpus-wide files, and the tokens that the vocabulary counts once it is read back."""
+
+    files: dict[str, dict[str, Any]]
+    vocabulary_tokens: int
+
+
 def part_name(table: str, number: int) -> str:
     return f"{table}/part-{number:05}.parquet"
 
@@ -89,14 +97,12 @@ def _count_repairs(edits: pa.Table) -> list[list[Any]]:
     return repairs
 
 
-def export_totals(totals: Totals) -> tuple[dict[str, dict[str, Any]], int]:
-    """The corpus-wide files, and the tokens that the vocabulary counts once it is read back."""
-
+def export_totals(totals: Totals) -> Sums:
     def stream(name: str) -> Iterator[pa.Table]:
         return (read_table(batch.path(name if name == "documents" else PARTIAL + name)) for batch in totals.parts)
 
     files, pieces, tokens = {}, Counter[str](), 0
-    for table, piece in features.corpus_tables(stream, totals.options):
+    for table, piece in features.corpus_tables(stream, totals.options) if totals.parts else ():
         name = part_name(table, pieces[table])
         pieces[table] += 1
         path = totals.export / name
@@ -107,4 +113,4 @@ def export_totals(totals: Totals) -> tuple[dict[str, dict[str, Any]], int]:
         files[name] = describe_file(path, len(written))
         if table == "vocabulary":
             tokens += pc.sum(written["count"]).as_py() or 0
-    return files, tokens
+    return Sums(files, tokens)

@@ -14,14 +14,14 @@ import pyarrow as pa
 from lemmend.checksums import CHECKSUMS
 from lemmend.corpus import DOCUMENT_TABLES
 from lemmend.errors import LemmendError
-from lemmend.flows.batches import METRICS, Batch, Origin
+from lemmend.flows.batches import METRICS, Batch, Origin, whole_batch
 from lemmend.flows.cache import SHARD_STAGES
 from lemmend.flows.job import Halted, Progress, Result
 from lemmend.flows.manifest import build_manifest, masked, write_record
-from lemmend.flows.parts import Part, Totals, export_part, export_totals, part_name
+from lemmend.flows.parts import Part, Sums, Totals, export_part, export_totals, part_name
 from lemmend.flows.plan import CHANGED_WHILE_READ, WORKER_DIED, Plan, cut
 from lemmend.flows.retries import with_retries
-from lemmend.flows.signatures import code_hashes, stage_options
+from lemmend.flows.signatures import installation, stage_options
 from lemmend.flows.stages import Outcome, Work, carry, isolate
 from lemmend.flows.store import MANIFEST, REPORT
 from lemmend.flows.workers import Caller, Errand, WorkerDied, Workers
@@ -34,6 +34,12 @@ T = TypeVar("T")
 
 
 class Run:
+    # With no __dict__, Prefect does not try to send all of this to its server as a parameter.
+    __slots__ = (
+        "_early_totals", "_totalled", "_vocabulary_gap", "draft", "files", "found", "gates", "input_rows", "parts",
+        "passing", "plan", "progress", "quarantine", "redone", "shards", "store", "workers",
+    )  # fmt: skip
+
     def __init__(self, plan: Plan, workers: Workers | None, progress: Progress) -> None:
         self.plan, self.store, self.workers, self.progress = plan, plan.job.store, workers, progress
         self.passing = {source.doc_id: source for source in plan.inventory.sources}
@@ -47,7 +53,8 @@ class Run:
         self.draft = self.store.unfinished / f"export-{uuid.uuid4().hex}"
         self.parts: list[Batch] = []
         self.files: dict[str, dict[str, Any]] = {}
-        self._vocabulary_gap = 0
+        self._early_totals: Errand[Sums] | None = None
+        self._totalled = self._vocabulary_gap = 0
 
     def public(self, value: T) -> T:
         """The value as it may leave the run."""
@@ -72,31 +79,34 @@ class Run:
         """Parts are cut from the whole input, so that their bytes do not depend on what this run had to redo."""
         shutil.rmtree(self.draft, ignore_errors=True)
         self.draft.mkdir()
-        cache, errands = self.plan.cache, list[Errand[Batch]]()
+        cache, signature, parts = self.plan.cache, self.plan.signatures["export"], list[Part]()
         for sources in cut(self.plan.inventory.sources):
             if documents := {s.doc_id: s.fingerprint for s in sources if s.doc_id in self.passing}:
                 ready = cache.parts.get(tuple(documents.items()))
                 origin = [] if ready else cache.origin("features", list(documents))
-                part = Part(
-                    self.store, self.plan.signatures["export"], self.draft, len(errands), documents, origin, ready
-                )
-                errands.append(self._errand(partial(_call, export_part, part), len(documents)))
-        return errands
+                parts.append(Part(self.store, signature, self.draft, len(parts), documents, origin, ready))
+        # The corpus-wide tables are one long task. It need not wait for the parts unless some must be spliced.
+        whole = [batch for part in parts if (batch := part.ready or whole_batch(part.origin))]
+        self._early_totals = self._sum(whole) if len(whole) == len(parts) else None
+        return [self._errand(partial(_call, export_part, part), len(part.documents)) for part in parts]
 
-    def start_totals(self, parts: list[Batch]) -> Errand[tuple[dict[str, dict[str, Any]], int]]:
+    def start_totals(self, parts: list[Batch]) -> Errand[Sums]:
         self.parts = parts
-        totals = Totals(self.draft, [part for part in parts if not part.faulty], self.plan.job.settings.features)
-        return self._errand(partial(_call, export_totals, totals) if totals.parts else _no_totals, 0)
+        return self._early_totals or self._sum([part for part in parts if not part.faulty])
 
-    def take_in_totals(self, files: dict[str, dict[str, Any]], vocabulary_tokens: int) -> None:
+    def _sum(self, batches: list[Batch]) -> Errand[Sums]:
+        self._totalled = sum(batch.files["tokens"]["rows"] for batch in batches)
+        totals = Totals(self.draft, batches, self.plan.job.settings.features)
+        return self._errand(partial(_call, export_totals, totals), 0)
+
+    def take_in_totals(self, sums: Sums) -> None:
         numbered = list(enumerate(self.parts))
-        self.files = {part_name(t, n): part.files[t] for t in DOCUMENT_TABLES for n, part in numbered} | files
-        tokens = sum(part.files["tokens"]["rows"] for part in self.parts if not part.faulty)
-        self._vocabulary_gap = abs(tokens - vocabulary_tokens)
+        self.files = {part_name(t, n): part.files[t] for t in DOCUMENT_TABLES for n, part in numbered} | sums.files
+        self._vocabulary_gap = abs(self._totalled - sums.vocabulary_tokens)
 
     def _errand(self, action: Callable[[Caller], T], documents: int) -> Errand[T]:
         return Errand(
-            action if self.workers else partial(_with_same_code, code_hashes(), action), documents, self.workers
+            action if self.workers else partial(_with_same_code, installation(), action), documents, self.workers
         )
 
     def judge(self, stage: str) -> str | None:
@@ -110,19 +120,18 @@ class Run:
             if refusal not in unread:
                 self.passing.pop(refusal.doc_id, None)
 
-        checks, objections = self._apply_suite(stage) if self.passing and not self._is_broken(stage) else ([], [])
+        checks, objections = self._apply_suite(stage) if self.passing and not self._breakdown(stage) else ([], [])
         failed = len(self.quarantine) - earlier
         if before := self.gates.get(stage):  # The export is judged again once its failures are out.
             failed, checks = failed + before["failed"], before["checks"]
-        halt = self._is_broken(stage) or self._too_many_failed() or next(iter(objections), None)
+        halt = self._breakdown(stage) or self._too_many_failed() or next(iter(objections), None)
         passed = not (failed or halt)
         gate = {"stage": stage, "passed": passed, "documents": len(self.passing) + failed, "failed": failed}
         self.gates[stage] = self.public(gate | {"checks": checks})
         self.store.write_json(self.store.stages / stage / "gate.json", self.gates[stage])
         return halt
 
-    def _is_broken(self, stage: str) -> str | None:
-        """Later stages have no results for the rest of a shard in which one broke, but its own gate halts first."""
+    def _breakdown(self, stage: str) -> str | None:
         reason = self.found.broken.get(stage)
         return reason and f"The stage fails on one document after another. {reason}"
 
@@ -191,10 +200,6 @@ def _call(function: Callable[[Any], T], argument: Any, call: Caller) -> T:
     return result
 
 
-def _no_totals(call: Caller) -> tuple[dict[str, dict[str, Any]], int]:
-    return {}, 0
-
-
 def _carry_apart(work: Work, call: Caller) -> Outcome:
     """Carry a shard, though some document in it may kill the process that does."""
 
@@ -212,6 +217,6 @@ def _carry_apart(work: Work, call: Caller) -> Outcome:
 
 
 def _with_same_code(expected: dict[str, str], action: Callable[[Caller], T], call: Caller) -> T:
-    if code_hashes() != expected:
-        raise LemmendError("A Dask worker has another version of lemmend; install the same one on every machine")
+    if installation() != expected:
+        raise LemmendError("A Dask worker has another version of lemmend, Arrow, NumPy or ftfy than this machine")
     return action(call)

@@ -44,6 +44,11 @@ def code_hashes() -> dict[str, str]:
     }
 
 
+def installation() -> dict[str, str]:
+    """What must be the same on two machines for them to write the same bytes."""
+    return code_hashes() | {name: dependencies(*TABLE_LIBRARIES)[name] for name in TABLE_LIBRARIES}
+
+
 def _files(folder: Path) -> Iterator[Path]:
     for path in sorted(folder.iterdir()):
         if not path.name.startswith((".", "__pycache__")):

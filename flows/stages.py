@@ -121,6 +121,7 @@ def _carry(work: Work, outcome: Outcome) -> None:
         raise
     except Exception as error:
         reason = f"The {work.stage} stage failed on it, with {type(error).__name__}: {error}"
+    reason = reason.replace(str(work.store.path), "…")
     isolate(work, STAGE_ERROR, reason[:300].rpartition(" ")[0] if len(reason) > 300 else reason, outcome, _carry)
 
 

@@ -18,7 +18,7 @@ from lemmend.flows.children import Child, take_output
 from lemmend.startup import bar_pandas
 
 MOST_BY_DEFAULT = 8
-# Each worker has one core. Without the last two, glibc hands every large array back to the system and faults it in again.
+# Each worker has one core. Without the last two, glibc maps every large array afresh, page by page.
 ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",

@@ -61,7 +61,7 @@ def some(names: Sequence[str], most: int = 5) -> str:
 
 def show(rows: Sequence[tuple[str, str]]) -> None:
     for label, text in rows:
-        print(f"{label:<12}{printable(text)}")
+        print(f"{label:<12}{printable(text)}".rstrip(), flush=True)
 
 
 def document_counts(counts: Mapping[str, int]) -> str:
@@ -81,14 +81,15 @@ def summary(manifest: Mapping[str, Any], counts: Mapping[str, int]) -> list[tupl
         )
     if gates := manifest["gates"]:
         rows += [("Gates", ", ".join(f"{gate['stage']} {_verdict(gate)}" for gate in gates))]
-    refusals = [
-        f"{entry['file']}{'' if entry['line'] is None else ':' + str(entry['line'])}: {entry['reason']} [{entry['check']}]"
-        for entry in manifest["quarantine"]
-    ]
+    refusals = [f"{_place(entry)}: {entry['reason']} [{entry['check']}]" for entry in manifest["quarantine"]]
     rows += _block("Quarantine", refusals, f"{len(refusals):,} in all; the report lists more")
     if skipped := manifest["skipped"]:
         rows += [("Skipped", f"{counted(len(skipped), 'file')} with no token table: {some(skipped)}")]
     return rows
+
+
+def _place(refusal: Mapping[str, Any]) -> str:
+    return f"{refusal['file']}" if refusal["line"] is None else f"{refusal['file']}:{refusal['line']}"
 
 
 def _verdict(gate: Mapping[str, Any]) -> str:

@@ -37,15 +37,16 @@ def test_repair_refuses_what_is_no_token_table(frame):
 
 
 SCRIPT = """
-import sys, lemmend, pyarrow
+import concurrent.futures, sys, lemmend, pyarrow
 lemmend.repair(pyarrow.table(dict(id=["a"], sid=[1], tid=[1], token=["pond"], lemma=["pond"], pos=["NOUN"])))
 print({"prefect", "great_expectations"} & set(sys.modules))
-for name in ("one", "two"):
-    print(lemmend.run("ponds", name=name).documents["processed"])
+with concurrent.futures.ThreadPoolExecutor() as threads:
+    for result in threads.map(lambda name: lemmend.run("ponds", name=name), ["one", "two"]):
+        print(result.documents["processed"])
 """
 
 
-def test_a_script_with_no_main_guard_repairs_without_prefect_and_runs_twice(tmp_path):
+def test_a_script_with_no_main_guard_repairs_without_prefect_and_runs_twice_at_once(tmp_path):
     corpus(tmp_path / "ponds", 2)
     (tmp_path / "script.py").write_text(SCRIPT)
     process = start("script.py", command=[sys.executable], private_server=True, cwd=tmp_path)

@@ -28,9 +28,7 @@ def test_with_no_input_it_runs_the_sample(tmp_path, monkeypatch, capsys):
     status, result, errors = call(capsys, "run", "--json")
     assert (status, errors) == (0, "")
     assert result["export"] == str(tmp_path / "artifacts/sample/exports/000001")
-    assert (
-        result["input_rows"] == sum(lemmend.open("artifacts/sample").arrow("documents")["input_rows"].to_pylist()) > 0
-    )
+    assert result["input_rows"] == lemmend.open("artifacts/sample").pandas("documents")["input_rows"].sum() > 0
 
 
 @pytest.mark.usefixtures("prefect_server")

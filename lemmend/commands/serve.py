@@ -48,7 +48,6 @@ def run(args: argparse.Namespace) -> int:
             else:
                 rows += [("UI", schedule.ui_address())]
             display.show([*rows, ("Exports", str(job.store.exports))])
-            print(end="", flush=True)
             # Prefect takes none of these in a deployment's name.
             schedule.serve(re.sub(r"[%&<>.]", "-", job.store.name), parameters, timing)
     return 0

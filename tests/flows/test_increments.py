@@ -40,13 +40,18 @@ def run(tmp_path):
 def redone(run, monkeypatch):
     """The stages that run after the first run."""
     seen = set()
-    for module, name in ((validate, "read_shard"), (clean, "clean"), (sentences, "rebuild"), (features, "describe")):
 
-        def spy(*given, real=getattr(module, name), stage=module.__name__.rpartition(".")[2]):
-            seen.add(stage)
+    def watch(module, name):
+        real = getattr(module, name)
+
+        def spy(*given):
+            seen.add(module.__name__.rpartition(".")[2])
             return real(*given)
 
         monkeypatch.setattr(module, name, spy)
+
+    for module, name in ((validate, "read_shard"), (clean, "clean"), (sentences, "rebuild"), (features, "describe")):
+        watch(module, name)
     return seen
 
 
