@@ -14,6 +14,7 @@ from lemmend.errors import LemmendError
 from lemmend.flows.server import PrivateServer, switch_off_telemetry
 from lemmend.startup import admit_pandas, heavy_imports
 
+CONSOLE_LOGGERS = ("prefect", "prefect._internal", "EventsWorker", "APILogWorker")
 # Prefect's background senders serve the whole process, so runs in several threads take turns.
 _ONE_PRIVATE_SERVER = threading.Lock()
 
@@ -92,15 +93,13 @@ def _no_console_logs() -> Iterator[None]:
     """Prefect's logs still reach its server. Setting PREFECT_LOGGING_LEVEL shows them here too."""
     from prefect.context import FlowRunContext
 
-    logger, internal = logging.getLogger("prefect"), logging.getLogger("prefect._internal")
-    propagated, level, silence = logger.propagate, internal.level, logging.NullHandler()
-    if not os.environ.get("PREFECT_LOGGING_LEVEL") and FlowRunContext.get() is None:
-        logger.propagate = False
-        internal.setLevel(logging.CRITICAL)
-    logger.addHandler(silence)
+    quiet = not os.environ.get("PREFECT_LOGGING_LEVEL") and FlowRunContext.get() is None
+    loggers = [logging.getLogger(name) for name in CONSOLE_LOGGERS] if quiet else []
+    before = [(logger.propagate, logger.handlers) for logger in loggers]
+    for logger in loggers:
+        logger.propagate, logger.handlers = False, [logging.NullHandler()]
     try:
         yield
     finally:
-        logger.propagate = propagated
-        internal.setLevel(level)
-        logger.removeHandler(silence)
+        for logger, state in zip(loggers, before, strict=True):
+            logger.propagate, logger.handlers = state
