@@ -62,7 +62,8 @@ class Truth:
 
     @classmethod
     def of(cls, draft: Draft, batch: Batch) -> Truth:
-        truth = cls(*np.zeros((5, len(draft)), np.bool_), [""] * len(draft))
+        present, space, space_told, opens, listed = np.zeros((5, len(draft)), np.bool_)
+        truth = cls(present, space, space_told, opens, listed, [""] * len(draft))
         for (start, end), units in zip(draft.extents.tolist(), batch.units, strict=True):
             text = "\n".join(unit["text"] for unit in units)
             tokens = draft.spell(np.arange(start, end))

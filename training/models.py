@@ -8,7 +8,7 @@ from lemmend.tasks import clean, sentences
 from lemmend.tasks.arrays import Ints
 from lemmend.tasks.clean import lost_hyphens, spacing
 from lemmend.tasks.clean.language import survey
-from lemmend.tasks.sentences import boundaries, case, page_numbers, references
+from lemmend.tasks.sentences import boundaries, boundary_model, case_model, page_numbers, references
 from lemmend.tasks.sentences.numerals import integers
 from lemmend.tasks.sentences.spellings import PART, spellings
 from lemmend.tasks.shard import Shard
@@ -75,21 +75,21 @@ def without_furniture(shard: Shard) -> Draft:
 
 
 def add_boundaries(examples: Examples, draft: Draft, truth: Truth, repeats: int) -> None:
-    places = boundaries.candidates(draft)
-    examples.add(boundaries.surroundings(draft, places), truth.opens[places], truth.found[places], repeats)
+    places = boundary_model.candidates(draft)
+    examples.add(boundary_model.surroundings(draft, places), truth.opens[places], truth.found[places], repeats)
 
 
 def train_screen(batches: list[Batch]) -> None:
-    examples = Examples(boundaries.SCREEN)
+    examples = Examples(boundary_model.SCREEN)
     for batch in each(batches):
         draft = without_furniture(batch.cleaned)
-        gaps, truth = boundaries.screened(draft), Truth.of(draft, batch)
+        gaps, truth = boundary_model.screened(draft), Truth.of(draft, batch)
         examples.add(gaps, truth.opens[gaps.places], truth.found[gaps.places], batch.repeats)
     examples.fit(epochs=1, rate=0.2, dropout=0)
 
 
 def train_boundaries(batches: list[Batch]) -> None:
-    examples = Examples(boundaries.MODEL)
+    examples = Examples(boundary_model.MODEL)
     for batch in each(batches):
         draft = without_furniture(batch.cleaned)
         add_boundaries(examples, draft, Truth.of(draft, batch), batch.repeats)
@@ -98,7 +98,7 @@ def train_boundaries(batches: list[Batch]) -> None:
 
 def train_cased_boundaries(batches: list[Batch]) -> None:
     """Half of the documents keep their layout, with a stray blank line here and there as at the end of a page."""
-    examples, rng = Examples(boundaries.CASED_MODEL), np.random.default_rng(0)
+    examples, rng = Examples(boundary_model.CASED_MODEL), np.random.default_rng(0)
     for batch in each(batches):
         draft = without_furniture(clean.clean(batch.with_source_text(), OPTIONS))
         draft.layout[(draft.layout == LINE_BREAK) & (rng.random(len(draft)) < 0.02)] = PARAGRAPH_BREAK
@@ -108,7 +108,7 @@ def train_cased_boundaries(batches: list[Batch]) -> None:
     examples.fit(epochs=2, rate=0.05, dropout=0.25)
 
 
-def case_labels(draft: Draft, parts: case.Parts, truth: Truth) -> Ints:
+def case_labels(draft: Draft, parts: case_model.Parts, truth: Truth) -> Ints:
     """The case class that spells each part right, or -1."""
     labels = np.full(len(parts.codes), -1)
     rows = zip(parts.context.places.tolist(), draft.words.spell(parts.codes), parts.numbers.tolist(), strict=True)
@@ -120,11 +120,11 @@ def case_labels(draft: Draft, parts: case.Parts, truth: Truth) -> Ints:
 
 
 def train_case(batches: list[Batch]) -> None:
-    examples, rng = Examples(case.MODEL), np.random.default_rng(0)
+    examples, rng = Examples(case_model.MODEL), np.random.default_rng(0)
     for batch in each(batches):
         draft = without_furniture(batch.cleaned)
         Ledger(draft).run(boundaries)
-        parts, truth = case.doubtful_parts(draft), Truth.of(draft, batch)
+        parts, truth = case_model.doubtful_parts(draft), Truth.of(draft, batch)
         labels, places = case_labels(draft, parts, truth), parts.context.places
         # A capital that only marks a sentence's start, found or missed, says nothing of the word.
         positional = ((parts.context["initial"] > 0) | truth.opens[places]) & (parts.numbers == 0) & (labels == TITLE)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
 
-from lemmend.tasks.arrays import whole
 from lemmend.tasks.clean.characters import INVISIBLE
 from lemmend.tasks.clean.pieces import piece
 from lemmend.tasks.emails import ADDRESS, MASK, mask_addresses
@@ -71,18 +71,14 @@ def mask_email(draft: Draft) -> Iterator[Rewrite]:
             yield place, place + 1, [Piece(draft.text(place), mask_addresses(lemma), draft.tag.item(place))]
 
 
-def masked_metadata(documents: pa.Table) -> pa.Table:
-    def masked(strings: pa.Array) -> pa.Array:
-        return pa.array([text and mask_addresses(text) for text in strings.to_pylist()], strings.type)
+def _masked_record(text: str) -> str:
+    record = {mask_addresses(name): mask_addresses(value) for name, value in json.loads(text).items()}
+    return json.dumps(record, ensure_ascii=False)
 
-    for number, field in enumerate(documents.schema):
-        column = whole(documents[field.name])
-        if field.name in ("author", "title", "date"):
-            documents = documents.set_column(number, field, masked(column))
-        elif field.name == "metadata" and len(column.items):
-            entries = [
-                row and [tuple(text and mask_addresses(text) for text in entry) for entry in row]
-                for row in column.to_pylist()
-            ]
-            documents = documents.set_column(number, field, pa.array(entries, field.type))
+
+def masked_metadata(documents: pa.Table) -> pa.Table:
+    masks = {**dict.fromkeys(("author", "title", "date"), mask_addresses), "metadata": _masked_record}
+    for name, mask in masks.items():
+        values = [mask(text) if text and "@" in text else text for text in documents[name].to_pylist()]
+        documents = documents.set_column(documents.column_names.index(name), name, pa.array(values, pa.string()))
     return documents

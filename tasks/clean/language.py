@@ -15,9 +15,10 @@ _ENGLISH = word_set(
     "the and of that with this from are were which have has been it its they their you not for by be she his"
 )
 _FOREIGN = word_set(
-    "der das und ist nicht mit ein eine von zu auf für sich dem den wir sie le la les des du est une dans que qui pour pas "
-    "sur avec nous il sont el los las una por con para del se es y che di della non sono gli è não uma com os em het een "
-    "van niet zijn och att det som är på og ikke er nie się jest że na je ja ei että ve bir bu ile yang dan"
+    "der das und ist nicht mit ein eine von zu auf für sich dem den wir sie le la les des du est une dans que qui "
+    "pour pas sur avec nous il sont el los las una por con para del se es y che di della non sono gli è não uma com "
+    "os em het een van niet zijn och att det som är på og ikke er nie się jest że na je ja ei että ve bir bu ile "
+    "yang dan"
 )
 
 

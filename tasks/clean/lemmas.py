@@ -7,9 +7,8 @@ import re
 from collections.abc import Callable
 
 import numpy as np
-import pyarrow as pa
 
-from lemmend.tasks.arrays import Ints, numbers
+from lemmend.tasks.arrays import Ints, distinct
 from lemmend.tasks.text import lexicon as classes
 from lemmend.tasks.text import morphology, tags
 from lemmend.tasks.text.changes import Lemmas
@@ -65,14 +64,12 @@ def _verdicts(draft: Draft) -> Ints:
         | (draft.lemma.take(places).astype(np.int64) << 5)
         | draft.tag.take(places)
     )
-    distinct = pa.array(keys).dictionary_encode()
-    keys = numbers(distinct.dictionary)
+    index, keys = distinct(keys)
     triples = words.spell(keys >> 33), words.spell(keys >> 5 & 0xFFFFFFF), (keys & 31).tolist()
     outcomes = np.full((len(keys), 2), -1)
     for at, verdict in enumerate(map(_verdict, *triples)):
         if verdict:
             outcomes[at] = verdict[0], words.code(verdict[1])
-    index = numbers(distinct.indices)
     judged = outcomes[:, 0].take(index) >= 0
     return np.column_stack([places[judged], outcomes.take(index[judged], axis=0)])
 

@@ -27,17 +27,18 @@ from lemmend.tasks.text.words import (
 
 MODEL = Model(
     "lost-hyphen",
-    """left, right, left_shape right_shape, left_length right_length, closed open, closed level, closed open own_uses,
-    own_uses open_uses, open_uses closed, open_uses level, left_hyphens left_closed, right_hyphens right_closed,
-    left_hyphens right_hyphens, left_articles right_articles, left_articles left_length, right_articles right_length,
-    left_uses right_uses, own_uses closed, is_name closed, phrase closed, hyphen_before hyphen_after closed,
-    tag tag+1, tag-1 tag, right_suffix tag+1, own_uses, left_leaning closed, right_leaning closed, leaning closed level,
-    left_leaning right_leaning, left_level right_level closed, density, density own_uses, density closed open,
-    density leaning, left_uses left_articles, length closed""",
+    """left, right, left_shape right_shape, left_length right_length, closed open, closed level,
+    closed open own_uses, own_uses open_uses, open_uses closed, open_uses level, left_hyphens left_closed,
+    right_hyphens right_closed, left_hyphens right_hyphens, left_articles right_articles,
+    left_articles left_length, right_articles right_length, left_uses right_uses, own_uses closed, is_name closed,
+    phrase closed, hyphen_before hyphen_after closed, tag tag+1, tag-1 tag, right_suffix tag+1, own_uses,
+    left_leaning closed, right_leaning closed, leaning closed level, left_leaning right_leaning,
+    left_level right_level closed, density, density own_uses, density closed open, density leaning,
+    left_uses left_articles, length closed""",
     bits=17,
 )
 # Training loses more hyphens than line ends do, and a wrong hyphen is worse than a missed one.
-LEAST_ODDS = 3 * UNIT // 2
+LEAST_ODDS = UNIT
 _PREFIX_HASHES = [word_hash(prefix) for prefix in tags.PREFIXES - {"self", "cross"}]
 
 
@@ -104,9 +105,9 @@ def _describe(word: str, cut: int) -> tuple[int, ...]:
     )
 
 
-_DESCRIBED = """closed open left_articles left_hyphens left_closed right_articles right_hyphens right_closed left_leaning
-    right_leaning leaning left_level right_level length left right right_suffix left_length right_length left_shape
-    right_shape level is_name hyphen_before hyphen_after"""
+_DESCRIBED = """closed open left_articles left_hyphens left_closed right_articles right_hyphens right_closed
+    left_leaning right_leaning leaning left_level right_level length left right right_suffix left_length right_length
+    left_shape right_shape level is_name hyphen_before hyphen_after"""
 
 
 @dataclass
@@ -175,7 +176,13 @@ def lost_hyphen(draft: Draft) -> Iterator[Rewrite]:
     cues = found.context
     in_use = ((cues["closed"] > 1) | (cues["level"] <= 80)) & (cues["open"] < cues["closed"] + 3)
     in_use |= (draft.tag.take(places) == tags.VERB) & np.isin(cues["left"], _PREFIX_HASHES)
-    odds[in_use & (cues["open_uses"] <= cues["own_uses"])] = 0
+    # A document with hardly any hyphens has lost them all.
+    odds[in_use & (cues["density"] > 3) & (cues["open_uses"] <= cues["own_uses"])] = 0
+    is_unlisted = (cues["closed"] == 0) & (cues["level"] > 80)
+    plain = ((cues["open"] > cues["closed"] + 5) & (cues["level"] > 70)) | (
+        is_unlisted & (cues["open_uses"] > cues["own_uses"])
+    )
+    odds[plain] = np.maximum(odds[plain], LEAST_ODDS + 1)
     order = np.lexsort((-odds, places))
     best = order[run_starts(places.take(order))]
     for at in best[odds.take(best) > LEAST_ODDS].tolist():

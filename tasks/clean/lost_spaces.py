@@ -48,7 +48,7 @@ def _could_be_phrase(left: str, right: str) -> bool:
 def _plain_cut(word: str) -> int:
     """Where a small word plainly meets another, or 0."""
     lower = word.lower()
-    for cut in (*range(2, 6), *range(len(word) - 5, len(word) - 1)):
+    for cut in itertools.chain(range(2, 6), range(len(word) - 5, len(word) - 1)):
         left, right = lower[:cut], lower[cut:]
         if cut > 1 and (left in _GLUE or right in _GLUE) and _could_be_phrase(left, right):
             return cut

@@ -20,14 +20,15 @@ from lemmend.tasks.text.words import HAS_LETTER, HAS_MARK, HAS_STOP, NUMERIC
 
 _CITED = r"\d{1,3}(?:[,–]\d{1,3})*"
 _MARK = re.compile(
-    rf"([()\[\]“”]|(?<=[)\]”])[.,;:]|(?<=[^\W\d_]{{3}})[.,;](?=[(\[“”]|{_CITED}(?:$|\())|(?<=[^\W\d_]{{2}})[;?!](?=[^\W\d_]{{2}})"
+    rf"([()\[\]“”]|(?<=[)\]”])[.,;:]|(?<=[^\W\d_]{{3}})[.,;](?=[(\[“”]|{_CITED}(?:$|\())"
+    r"|(?<=[^\W\d_]{2})[;?!](?=[^\W\d_]{2})"
     rf"|(?<=[^\W\d_]{{4}})\.$|(?<=[^\W_])/$)"
 )
 _AFTER_CITATION = re.compile(r"(?:\d\]|[)\]][.,;]|[^\W\d_][;?!])$")
 _RUN_ON = re.compile(r"(e\.g\.|i\.e\.|[^\W\d_][\w-]{2,}\.|\.)([^\W\d_]+(?:-[^\W\d_]+)*)")
 _ENDINGS = word_set(
-    "com org net edu gov info int biz app dev ai io co us me tv txt doc zip log exe bin map tar bat tab raw frame table test "
-    "name path sample style size shape length type value data class id fit random model"
+    "com org net edu gov info int biz app dev ai io co us me tv txt doc zip log exe bin map tar bat tab raw frame "
+    "table test name path sample style size shape length type value data class id fit random model"
 )
 
 

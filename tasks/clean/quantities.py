@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Iterator, Sequence
+
+import numpy as np
 
 from lemmend.tasks.clean.pieces import parted, piece
 from lemmend.tasks.text import tags
@@ -32,6 +35,7 @@ _MEASURE = re.compile(
     re.IGNORECASE,
 )
 _OPERATORS = "=±×<>≤≥"
+_OPERAND = re.compile(r"[^\W_]*(?:[.,]\d+)*")
 
 
 @rule("split-number", any_language=True)
@@ -78,20 +82,33 @@ def glued_unit(draft: Draft) -> Iterator[Rewrite]:
 
 
 @remembered
-def _operand(word: str) -> Sequence[Piece] | None:
-    if word[-1] in _OPERATORS and word[:-1].replace(".", "").isalnum():
-        return [piece(word[:-1]), piece(word[-1])]
-    return [piece(word[0]), piece(word[1:])] if word[0] in "±×" and word[1].isdigit() else None
+def _operands(word: str) -> Sequence[Piece] | None:
+    parts = [part for part in re.split(f"([{_OPERATORS}])", word) if part]
+    operands = [part for part in parts if part not in _OPERATORS]
+    is_sum = len(parts) in (2, 3) and len(operands) == len(parts) - 1 and all(map(_OPERAND.fullmatch, operands))
+    return list(map(piece, parts)) if is_sum and (len(parts) == 2 or parts[2][-1] in "0123456789") else None
 
 
 @rule("glued-operator")
 def glued_operator(draft: Draft) -> Iterator[Rewrite]:
-    """An operator between two operands lost the space on one side: `25± 2` is `25 ± 2`."""
+    """An operator lost the space on one side: `25± 2` is `25 ± 2`. Where a document has several such, it has lost
+    its thin spaces, and `n=8` is `n = 8` too."""
     words = draft.words
-    for start, end, pieces in parted(
-        draft, words.results(_operand, words.having(HAS_MARK, NUMERIC) & (words.trait("length") > 1))
+    lopsided, closed = [], []
+    for rewrite in parted(
+        draft, words.results(_operands, words.having(HAS_MARK, NUMERIC) & (words.trait("length") > 1))
     ):
-        other, gap = (end, start) if pieces[1].token in _OPERATORS else (start - 1, start - 1)
-        if draft.text(other)[:1].isdigit():
-            draft.space[gap] = True
-            yield start, end, pieces
+        start, end, pieces = rewrite
+        if len(pieces) == 3:
+            closed += [rewrite] * (pieces[1].token in _OPERATORS)
+        elif pieces[1].token in _OPERATORS and draft.text(end)[:1].isdigit():
+            draft.space[start] = True
+            lopsided.append(rewrite)
+        elif pieces[0].token in "±×" and draft.text(start - 1)[-1:].isdigit():
+            draft.space[start - 1] = True
+            lopsided.append(rewrite)
+    has_lost_spaces = draft.per_document(np.array([start for start, _, _ in lopsided], np.intp)) >= 3
+    yield from lopsided
+    yield from itertools.compress(
+        closed, draft.in_documents(np.array([start for start, _, _ in closed], np.intp), has_lost_spaces)
+    )

@@ -28,7 +28,8 @@ def _layout(alignment: Alignment) -> Ints:
     line = np.searchsorted(newlines, alignment.starts)
     crossed = np.diff(line, prepend=0) * alignment.found * np.append(False, alignment.found[:-1])
     ends_paragraph = (crossed > 1) | (widths.take(line - 1) < 0.7 * full_width) | (full_width > 200)
-    return (crossed > 0) * np.where(ends_paragraph, PARAGRAPH_BREAK, LINE_BREAK).astype(np.int8)
+    layout: Ints = (crossed > 0) * np.where(ends_paragraph, PARAGRAPH_BREAK, LINE_BREAK).astype(np.int8)
+    return layout
 
 
 def _read(draft: Draft, number: int, text: str) -> bool:

@@ -29,11 +29,11 @@ MODEL = Model(
     """word, word+1, shape, shape+1, word word+1, shape word+1, word shape+1, shape shape+1, tag tag+1,
     word-1 word, word+1 word+2, shape-1 word, word+1 shape+2, word-1 shape word+1, word-1 shape shape+1,
     shape-1 word shape+1, shape word+1 shape+2, shape-1 word word+1, word word+1 shape+2, shape word+1 word+2,
-    shape-1 shape shape+1 shape+2, shape-2 shape-1 word shape+1, shape word+1 shape+2 shape+3,
-    tag-1 word tag+1, tag word+1 tag+2, suffix word+1, word prefix+1, word-2 shape-1 shape shape+1,
-    word+1 word+3, word-2 word, word opens+1, word+1 opens+1, shape word+1 opens+2,
-    habit word+1, habit word, habit shape shape+1, genre word, genre word+1, genre word shape+1, genre shape word+1,
-    genre word tag+1, genre word+1 tag+2, dashes word, dashes word+1""",
+    shape-1 shape shape+1 shape+2, shape-2 shape-1 word shape+1, shape word+1 shape+2 shape+3, tag-1 word tag+1,
+    tag word+1 tag+2, suffix word+1, word prefix+1, word-2 shape-1 shape shape+1, word+1 word+3, word-2 word,
+    word opens+1, word+1 opens+1, shape word+1 opens+2, habit word+1, habit word, habit shape shape+1, genre word,
+    genre word+1, genre word shape+1, genre shape word+1, genre word tag+1, genre word+1 tag+2, dashes word,
+    dashes word+1""",
 )
 
 _CLITICS = frozenset(
@@ -84,7 +84,7 @@ def open_gaps(draft: Draft) -> Context:
     right = np.roll(left, -1)
     # The tokeniser only takes brackets and quotes off the ends of a word, so their other side had a space.
     spaced = ((left & (word | stop | closer) != 0) & (right == word)) | ((left | right) & edge != 0)
-    spaced |= ((left & (word | number) != 0) & (right == opener)) | ((left == closer) & (right == number))
+    spaced |= ((left & (word | number | stop) != 0) & (right == opener)) | ((left == closer) & (right == number))
     glued = (left == opener) | (right & (closer | clitic) != 0) | ((left & (word | closer) != 0) & (right == stop))
     glued &= ~spaced
     seconds = draft.where(words.among(_WRITTEN_AS_ONE))
@@ -108,6 +108,10 @@ def _even_out(draft: Draft, gaps: Ints, odds: Ints) -> None:
     # Closing up a dash runs two words together, which is the worse mistake.
     leaning = 2 * UNIT * (draft.is_among(gaps.take(pairs + 1), "—") & draft.has(gaps.take(pairs) + 2, ALPHA))
     spaced = odds.take(pairs) + odds.take(pairs + 1) + leaning > 0
+    small_words = draft.is_among(gaps.take(pairs), tags.FUNCTION_WORDS) & draft.is_among(
+        gaps.take(pairs) + 2, tags.FUNCTION_WORDS
+    )
+    spaced &= ~(small_words & draft.is_among(gaps.take(pairs + 1), "/"))
     draft.space[gaps.take(pairs)] = draft.space[gaps.take(pairs + 1)] = spaced
 
 

@@ -86,7 +86,6 @@ def _odds(draft: Draft, starts: Ints, wholes: Ints) -> Ints:
     prefixed = words.among(tags.PREFIXES).take(left) & is_word.take(right) & (level.take(wholes) > 35)
     is_name = (level > 70) & (words.listed("name_level") > 50) & (words.listed("lower") + words.listed("mixed") == 0)
     is_term = ((level <= 80) | (words.listed("articles") >= 3)) & (length > 4)
-    is_mixed = words.listed("mixed") > words.listed("lower") + words.listed("title") + words.listed("upper")
     is_initial = (length.take(right) == 1) & (level.take(wholes) > 50)
     doubt = (
         12 * (is_term.take(left) & is_term.take(right) & (level.take(wholes) > 35))
@@ -96,8 +95,12 @@ def _odds(draft: Draft, starts: Ints, wholes: Ints) -> Ints:
         + 6 * is_name.take(wholes)
         + 2 * (length.take(wholes) < 4)
     )
-    # A stray space seldom falls twice in one spot, unless a change of case inside the word causes it.
-    doubt += 6 * (repeats > 1) * np.where(is_mixed.take(wholes), -1, 1)
+    # A stray space seldom falls twice in one spot, unless the word is copied about, as in references.
+    doubt += (
+        6
+        * (repeats > 1)
+        * np.where((words.listed("cited_capital").take(wholes) >= 10) & (level.take(wholes) > 80), -1, 1)
+    )
     odds: Ints = whole_bits - 2 - left_bits - right_bits + fit - doubt - 4 * familiarity(left, right)
     return odds
 

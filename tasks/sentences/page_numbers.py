@@ -27,8 +27,8 @@ from lemmend.tasks.text.words import ALPHA, ENDS_STOP, HAS_DIGIT, HAS_LETTER, HA
 MODEL = Model(
     "page-number",
     """left, right, left right, left_shape right_shape, left_tag right_tag, far_left left, right far_right,
-    left right_shape, left_shape right, right far_right_shape, far_left_shape left, left right_tag, left_tag right,
-    pair, pair left_shape right_shape, far_left_shape left_shape right_shape far_right_shape""",
+    left right_shape, left_shape right, right far_right_shape, far_left_shape left, left right_tag,
+    left_tag right, pair, pair left_shape right_shape, far_left_shape left_shape right_shape far_right_shape""",
     bits=17,
 )
 _INSIDE_WORD = re.compile(r"([\w-]*[^\W\d_]{2})-?([1-9]\d{0,3})([^\W\d_]*)")
@@ -105,7 +105,8 @@ def _inside_words(draft: Draft) -> dict[int, tuple[int, Rewrite]]:
 
     Gives the value and the mended word for each place where that may have happened.
     """
-    words, book, found = draft.words, lexicon(), {}
+    words, book = draft.words, lexicon()
+    found: dict[int, tuple[int, Rewrite]] = {}
     broken = words.results(_around_number, words.having(HAS_DIGIT | HAS_LETTER, lacking=HAS_STOP))
     places = draft.where(words.mask(broken))
     for place in places[draft.own_uses(places) == 1].tolist():

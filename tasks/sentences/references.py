@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import re
+
 import numpy as np
 
-from lemmend.tasks.arrays import Bools, Ints, offsets
+from lemmend.tasks.arrays import Bools, Ints, offsets, ranges
 from lemmend.tasks.sentences.numerals import by_document, integers
 from lemmend.tasks.text.draft import Draft
 from lemmend.tasks.text.models import UNIT, Context, Model
-from lemmend.tasks.text.words import ALPHA, ENDS_STOP
+from lemmend.tasks.text.words import ALPHA, ENDS_STOP, HAS_DIGIT, HAS_MARK
 
 # The odds that a token stands in a reference list, by itself and its neighbours.
 MODEL = Model("references", "word, shape-1 shape shape+1 tag, word tag+1", bits=17)
 
 HEADINGS = ("references", "bibliography", "reference", "cited")
+_YEAR = re.compile(r"(?:19|20)\d\d[;:]")
 _STRIDE = 3
 _LEAST_WITH_HEADING, _LEAST_WITHOUT = 6 * UNIT, 50 * UNIT
 _LONGEST_ENTRY = 200
@@ -39,29 +42,43 @@ def _find(draft: Draft) -> Bools:
     # Every third token says enough. Counting from each document's start keeps the choice its own.
     starts, ends = draft.extents.T
     long = np.flatnonzero((ends - starts >= 60) & draft.english)
-    samples = [np.arange(starts[doc], ends[doc], _STRIDE) for doc in long.tolist()]
-    if not samples:
-        return listed
-    odds = np.clip(MODEL.score(Context(draft, np.concatenate(samples))), -2 * UNIT, 2 * UNIT)
-    headings = draft.where(draft.words.among(HEADINGS))
+    counts = -((starts - ends).take(long) // _STRIDE)
+    samples = np.repeat(starts.take(long), counts) + _STRIDE * ranges(np.zeros_like(counts), counts)
+    odds = np.clip(MODEL.score(Context(draft, samples)), -2 * UNIT, 2 * UNIT)
     numbers, values = integers(draft)
-    years, stops = numbers[(values > 1700) & (values < 2100)], np.flatnonzero(draft.trait("flags") & ENDS_STOP)
-    for doc, own in zip(long.tolist(), np.split(odds, np.cumsum(list(map(len, samples)))[:-1]), strict=True):
+    years = np.union1d(
+        numbers[(values > 1700) & (values < 2100)],
+        draft.where(draft.words.matching(_YEAR.match, draft.words.having(HAS_DIGIT | HAS_MARK))),
+    )
+    headings = draft.where(draft.words.among(HEADINGS))
+    stops = np.flatnonzero(draft.trait("flags") & ENDS_STOP)
+    bounds = offsets(counts)
+    for at in np.flatnonzero(
+        np.searchsorted(years, ends.take(long)) > np.searchsorted(years, starts.take(long))
+    ).tolist():
+        own, (opening, close) = odds[bounds[at] : bounds[at + 1]], draft.extents[long[at]].tolist()
         for first, last in _stretches(own, _LEAST_WITH_HEADING):
-            start, end = starts[doc] + first * _STRIDE, min(starts[doc] + last * _STRIDE, ends[doc])
-            near = headings[slice(*np.searchsorted(headings, (max(start - 40, starts[doc]), min(start + 150, end))))]
-            near = near[draft.is_among(near, HEADINGS[:2]) | (abs(near - start) < 15)]
+            start, end = opening + first * _STRIDE, min(opening + last * _STRIDE, close)
             dated = np.diff(np.searchsorted(years, (start, end)))[0]
-            is_late = (start - starts[doc]) * 4 > ends[doc] - starts[doc]
-            if len(near) and dated and (is_late or dated >= 5):
-                start = near[np.abs(near - start).argmin()] + 1
-                start += draft.text(start) == ":"
+            heading = _heading(draft, headings, max(start - 40, opening), start, end)
+            if heading and dated and ((start - opening) * 4 > close - opening or dated >= 5):
+                start = heading + 1 + (draft.text(heading + 1) == ":")
+                # Under a heading, entries with long and wordy titles get the benefit of the doubt.
+                end = min(end + _STRIDE * int(offsets(own[last:] + UNIT // 2).argmax()), close)
             elif own[first:last].sum() < _LEAST_WITHOUT or dated * 150 < end - start or dated < 5:
                 continue
             stop = stops[np.searchsorted(stops, end - _STRIDE) :][:1]
-            end = ends[doc] if ends[doc] - end < 25 else stop[0] + 1 if len(stop) and stop[0] < end + 15 else end
-            listed[start:end] = True
+            listed[start : close if close - end < 25 else stop[0] + 1 if len(stop) and stop[0] < end + 15 else end] = (
+                True
+            )
     return listed
+
+
+def _heading(draft: Draft, headings: Ints, earliest: int, start: int, end: int) -> int:
+    """The heading of a stretch that looks like a list, or 0. Thanks and authors' names may come before it."""
+    near = headings[slice(*np.searchsorted(headings, (earliest, min(start + 400, end))))]
+    near = near[draft.is_among(near, HEADINGS[:2]) | (abs(near - start) < 15)]
+    return int(near[np.abs(near - start).argmin()]) if len(near) else 0
 
 
 def in_references(draft: Draft) -> Bools:

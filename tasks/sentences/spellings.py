@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import struct
 from collections.abc import Sequence
 
 import numpy as np
@@ -69,17 +70,13 @@ def listed_cases(word: str) -> Sequence[int]:
 
 
 @remembered
-def look(part: str) -> tuple[int, int, int, int]:
-    """The part's pattern of vowels and consonants, which tells a word from an acronym; its listed form's class;
-    its letters without a closing number; and its last two letters."""
+def look(part: str) -> bytes:
+    """Four numbers: the part's pattern of vowels and consonants, which tells a word from an acronym; its listed
+    form's class; its letters without a closing number; and its last two letters."""
     form, sounds = lexicon().form(part), part.translate(_SOUNDS)
     pattern = sounds if len(sounds) <= 6 else f"{sounds[:3]}~{sounds[-2:]}"
-    return (
-        word_hash(pattern),
-        1 + case_class(form) if form else 0,
-        word_hash(part.rstrip("0123456789")),
-        word_hash(part[-2:]),
-    )
+    listed = 1 + case_class(form) if form else 0
+    return struct.pack("=4I", word_hash(pattern), listed, word_hash(part.rstrip("0123456789")), word_hash(part[-2:]))
 
 
 def usage(words: Words) -> dict[str, Ints]:

@@ -7,21 +7,25 @@ from dataclasses import dataclass
 import numpy as np
 
 from lemmend.tasks.arrays import Bools, Ints
+from lemmend.tasks.clean.links import is_doi
 from lemmend.tasks.sentences.outline import LATEST_ABSTRACT, SECTION_WORDS, section_numbers
 from lemmend.tasks.sentences.references import HEADINGS, in_references
 from lemmend.tasks.shard import ZONES
 from lemmend.tasks.text import tags
 from lemmend.tasks.text.draft import Draft
 from lemmend.tasks.text.tags import word_set
-from lemmend.tasks.text.words import ALPHA, EDGE, ENDS_ALNUM, ENDS_STOP, HAS_DIGIT, HAS_LETTER, NUMERIC
+from lemmend.tasks.text.words import ALPHA, EDGE, ENDS_ALNUM, ENDS_STOP, HAS_DIGIT, HAS_LETTER, HAS_STOP, NUMERIC
 
 FRONT, ABSTRACT, HEADING, BODY, CAPTION, FORMULA, BACK, REFERENCES = range(len(ZONES))
 
 _BACK_MATTER = word_set(
-    "acknowledgments acknowledgements acknowledgment acknowledgement funding competing conflict conflicts disclosure "
-    "disclosures declarations declaration abbreviations contributions contributors"
+    "acknowledgments acknowledgements acknowledgment acknowledgement funding competing conflict conflicts "
+    "disclosure disclosures declarations declaration abbreviations contributions contributors"
 )
 _BACK_OPENERS = word_set("author authors supplementary supporting publisher")
+_IMPRINT = word_set(
+    "received accepted revised published copyright © license licence issn doi correspondence editor [email]"
+)
 _FLOATS = word_set("figure fig table scheme chart plate listing")
 _OPERATORS = "=+−×∑∏∫√∈≤≥≈∂⋅∗^_|{}"
 _LONGEST_ABSTRACT = 600
@@ -62,7 +66,8 @@ def _is_caption(draft: Draft, starts: Ints) -> Bools:
         | draft.is_among(number + 1, [*",(", "and", "shows"])
     )
     numbered = draft.has(number, HAS_DIGIT) | draft.is_among(number, ("i", "ii", "iii", "iv", "v", "vi"))
-    return draft.is_among(starts, _FLOATS) & numbered & ~is_subject
+    is_caption: Bools = draft.is_among(starts, _FLOATS) & numbered & ~is_subject
+    return is_caption
 
 
 def _is_heading(sentences: Sentences, verbs: Ints, words: Ints) -> Bools:
@@ -73,9 +78,10 @@ def _is_heading(sentences: Sentences, verbs: Ints, words: Ints) -> Bools:
     continues = draft.token.take(ends) != EDGE
     numbered = np.isin(starts, section_numbers(draft)) & (lengths <= 20) & (unstopped | (verbs == 0))
     named = draft.is_among(starts, SECTION_WORDS | _BACK_MATTER | {"abstract", *HEADINGS}) & (lengths <= 2)
-    return numbered | (
+    is_heading: Bools = numbered | (
         continues & (named | (unstopped & wordy & (lengths <= 18) & (verbs <= 1) & ~draft.has(ends - 2, ENDS_STOP)))
     )
+    return is_heading
 
 
 def _mark_opening(sentences: Sentences, zones: Ints, first: int, last: int, marks: dict[str, Bools]) -> None:
@@ -136,6 +142,12 @@ def find_zones(sentences: Sentences) -> Ints:
     }
     early = starts - draft.extents[docs, 0] < LATEST_ABSTRACT
     marks["abstract"] &= early
+    imprints = sentences.count(
+        draft.each(draft.words.among(_IMPRINT) | draft.words.matching(is_doi, draft.words.having(HAS_STOP | HAS_DIGIT)))
+    )
+    imprint = (imprints > marks["prose"]) & (starts - draft.extents[docs, 0] < 2 * LATEST_ABSTRACT) & ~listed
+    imprint &= (verbs <= 2 * imprints) & (imprints * 40 > lengths)
+    marks["prose"] &= ~imprint & ~(sentences.count(draft.each(draft.words.among(("license", "licence")))) > 0)
     marks["introduction"] |= (
         marks["heading"]
         & draft.is_among(title, ["background"])
@@ -152,13 +164,15 @@ def find_zones(sentences: Sentences) -> Ints:
         + (sections >= 2)
         + (in_document(marks["keywords"] & early) > 0)
     )
+    signs += in_document(imprint) > 0
     is_article = (signs >= 2) & draft.english
     for doc in np.flatnonzero(is_article).tolist():
         first, last = np.searchsorted(
             starts, draft.extents[doc, 0] + np.array([0, LATEST_ABSTRACT + _LONGEST_ABSTRACT])
         )
-        _mark_opening(sentences, zones, first, min(last, np.searchsorted(docs, doc, "right")), marks)
+        _mark_opening(sentences, zones, first, min(last, int(np.searchsorted(docs, doc, "right"))), marks)
 
+    zones[imprint & ~marks["abstract"] & is_article.take(docs)] = FRONT
     labelled = (
         (zones == HEADING)
         | draft.is_among(starts + 1, ":")

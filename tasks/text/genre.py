@@ -7,8 +7,8 @@ from lemmend.tasks.text.draft import Draft
 from lemmend.tasks.text.tags import word_set
 
 _SCIENCE = word_set(
-    "data results analysis using figure fig table observed shown respectively method methods model significant "
-    "al values sample samples obtained compared"
+    "data results analysis using figure fig table observed shown respectively method methods model significant al "
+    "values sample samples obtained compared"
 )
 _OTHER = word_set("he she his her him you your my me said")
 

@@ -10,10 +10,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lemmend.tasks.arrays import Bools, Ints, codes_in, dictionary, numbers, offsets, ranges, whole
+from lemmend.tasks.arrays import Bools, Ints, codes_in, dictionary, distinct, offsets, ranges, whole
 from lemmend.tasks.emails import MASK
 from lemmend.tasks.shard import EDITS, REPLACED_COLUMNS
-from lemmend.tasks.text.changes import Breaks, Change, Lemmas, Replacements, Rewrite
+from lemmend.tasks.text.changes import Breaks, Change, Lemmas, Piece, Replacements, Rewrite
 from lemmend.tasks.text.draft import TAG_NAMES, Draft
 from lemmend.tasks.text.rules import RULES, Rule
 from lemmend.tasks.text.words import EDGE, Words
@@ -28,15 +28,10 @@ def joined(words: Words, codes: Ints, counts: Ints, separator: str) -> Ints:
     result = np.full(len(counts), words.code(""), np.int32)
     result[counts == 1] = codes.take(bounds[:-1][counts == 1])
     if len(several := np.flatnonzero(counts > 1)):
-        parts = pa.DictionaryArray.from_arrays(*_distinct(words, codes.take(ranges(bounds[several], counts[several]))))
-        runs = pa.ListArray.from_arrays(offsets(counts[several]), parts.dictionary_decode())
+        which, parts = distinct(codes.take(ranges(bounds[several], counts[several])))
+        runs = pa.ListArray.from_arrays(offsets(counts[several]), pa.array(words.spell(parts), pa.string()).take(which))
         result[several] = words.read(pc.binary_join(runs, separator))
     return result
-
-
-def _distinct(words: Words, codes: Ints) -> tuple[pa.Array, pa.Array]:
-    found = pa.array(codes).dictionary_encode()
-    return found.indices, pa.array(words.spell(numbers(found.dictionary)), pa.string())
 
 
 class Ledger:
@@ -62,7 +57,8 @@ class Ledger:
             self._replace(rule, change if isinstance(change, Replacements) else self._gather(change))
 
     def _gather(self, rewrites: Iterable[Rewrite]) -> Replacements:
-        spans, pieces, reached = [], [], 0
+        spans, reached = [], 0
+        pieces: list[Piece] = []
         for start, end, new in sorted(rewrites, key=lambda rewrite: (rewrite[0], -rewrite[1])):
             if start >= reached:
                 spans.append((start, end, len(new)))

@@ -88,7 +88,8 @@ class Lexicon:
         """For neighbouring words, 0 if unfamiliar; else familiarity (1 to 3) * 16 + their two case classes."""
         slots, checks = pair_slots(left, right)
         found = self._pairs.take(slots)
-        return (found & np.uint16(0xFF)) * ((found >> np.uint16(8)) == checks)
+        values: NDArray[np.uint16] = (found & np.uint16(0xFF)) * ((found >> np.uint16(8)) == checks)
+        return values
 
     def is_phrase(self, left: str, right: str) -> bool:
         return bool(self.pairs(np.array([word_hash(left)], np.uint32), np.array([word_hash(right)], np.uint32))[0])

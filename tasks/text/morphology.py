@@ -13,9 +13,10 @@ from lemmend.tasks.text.tags import PREFIXES, word_set
 # Nouns that look like plurals but are used as words of their own.
 INVARIANT = word_set(
     "data metadata media multimedia agenda opera stamina graffiti species subspecies series news clothes diabetes "
-    "herpes measles mumps rabies scabies caries feces faeces ascites biceps triceps forceps headquarters whereabouts "
-    "thanks outskirts scissors trousers pants jeans goods physics mechanics ethics dynamics optics acoustics aesthetics "
-    "classics graphics robotics analytics pragmatics logistics athletics pediatrics paediatrics people chaos means"
+    "herpes measles mumps rabies scabies caries feces faeces ascites biceps triceps forceps headquarters "
+    "whereabouts thanks outskirts scissors trousers pants jeans goods physics mechanics ethics dynamics optics "
+    "acoustics aesthetics classics graphics robotics analytics pragmatics logistics athletics pediatrics "
+    "paediatrics people chaos means"
 )
 _ONE_SYLLABLE_CVC = re.compile(r"(?:[^aeiouy]*|s?qu)[aeiou][^aeiouwxy]")
 _VERB_ENDING = re.compile(r"(?<=\w{3})(?:([^aeo]at|[iy][sz])(?:ed|ing)|ifi(?:ed|es)|ifying)$")

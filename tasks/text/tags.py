@@ -26,7 +26,8 @@ FUNCTION_WORDS = {
     word: tag
     for tag, words in {
         DET: "the a an this these those each every any some no both all another",
-        ADP: "of in on at by for with from to into as between among during through over under after before without about",
+        ADP: "of in on at by for with from to into as between among during through over under after before "
+        "without about",
         CCONJ: "and or but nor",
         SCONJ: "that if because while although whether than when where",
         PRON: "we it they he she i you our its their his her my your which who there them him us me",
@@ -38,14 +39,14 @@ FUNCTION_WORDS = {
 }
 
 PREFIXES = word_set(
-    "anti auto bi bio co counter cross de dis down extra fine hyper hypo inter intra macro meta micro mid mis mono multi "
-    "nano neo non out over poly post pre pro pseudo re self semi sub super trans tri ultra un under up"
+    "anti auto bi bio co counter cross de dis down extra fine hyper hypo inter intra macro meta micro mid mis mono "
+    "multi nano neo non out over poly post pre pro pseudo re self semi sub super trans tri ultra un under up"
 )
 
 # Words that name the number after them.
 LABELS = word_set(
-    "figure figures fig figs table tables tab equation equations eq eqs section sections sec chapter chapters ch part "
-    "appendix scheme step stage phase experiment study group model case example theorem lemma definition algorithm "
-    "question item day week type grade level class rule article act scene book canto verse psalm exercise lesson note "
-    "ref refs no nos vol volume issue pp p file video movie box panel lane line round trial task"
+    "figure figures fig figs table tables tab equation equations eq eqs section sections sec chapter chapters ch "
+    "part appendix scheme step stage phase experiment study group model case example theorem lemma definition "
+    "algorithm question item day week type grade level class rule article act scene book canto verse psalm exercise "
+    "lesson note ref refs no nos vol volume issue pp p file video movie box panel lane line round trial task"
 )

@@ -134,7 +134,8 @@ class Words:
         present = lexicon().residues.copy()
         present[residues] = True
         together = residues.take(left).astype(np.int64) * self.trait("scale").take(right) + residues.take(right)
-        return present.take(together % RESIDUE_SLOTS)
+        possible: Bools = present.take(together % RESIDUE_SLOTS)
+        return possible
 
     def having(self, flags: int, lacking: int = 0) -> Bools:
         """Which strings have all of `flags` and none of `lacking`."""
@@ -156,7 +157,7 @@ class Words:
 
     def mask(self, codes: Iterable[int]) -> Bools:
         chosen = np.zeros(len(self.trait("lower")), np.bool_)
-        chosen[list(codes)] = True
+        chosen[codes if isinstance(codes, np.ndarray) else list(codes)] = True
         return chosen
 
     def matching(self, function: Callable[[str], object], chosen: Bools) -> Bools:

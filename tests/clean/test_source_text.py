@@ -6,7 +6,12 @@ TOKENS = (
     "results | the qzx team met/VERB in little rock to study/VERB infrared light and a sunlit , bluegreen lake "
     "( area = 5 ) near the old harbour wall ."
 )
-SOURCE = "Results\n\nThe QzX team met in Little Rock to study infra-\nred light and a sunlit, blue-\ngreen lake (area =5) near the old harbour wall.\n"
+SOURCE = """Results
+
+The QzX team met in Little Rock to study infra-
+red light and a sunlit, blue-
+green lake (area =5) near the old harbour wall.
+"""
 
 
 def test_a_matching_text_is_used_and_another_is_not(tmp_path, make_export):

@@ -154,4 +154,4 @@ def test_addresses_can_be_kept():
 
 def test_the_docs_list_every_rule():
     page = (Path(__file__).parents[2] / "docs" / "repairs.md").read_text(encoding="utf-8")
-    assert re.findall(r"^\| `([a-z-]+)` \|", page, re.MULTILINE) == list(reasons())
+    assert re.findall(r"^\| `([a-z-]+)` \|", page.partition("## Your own")[0], re.MULTILINE) == list(reasons())

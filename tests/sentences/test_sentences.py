@@ -53,11 +53,11 @@ def test_a_story_is_all_body():
 
 def test_case_is_restored():
     damaged = (
-        "the/DET quiet/ADJ valley index ( qvi ) was/AUX built/VERB in/ADP france/PROPN from/ADP dna samples . | "
+        "the/DET quick/ADJ visual/ADJ inspection ( qvi ) was/AUX built/VERB in/ADP france/PROPN from/ADP dna samples . | "
         "i/PRON think/VERB that/SCONJ the/DET qvi is/AUX sound/ADJ ."
     )
     assert texts(repaired(damaged)) == [
-        "The quiet valley index (QVI) was built in France from DNA samples.",
+        "The quick visual inspection (QVI) was built in France from DNA samples.",
         "I think that the QVI is sound.",
     ]
 
@@ -84,9 +84,10 @@ def pages(furniture, count=6):
             "tower",
         ]
     )
+    adverbs = ("heavily", "mostly", "partly")
     filler = "the/DET farmers sold/VERB their/PRON grain at/ADP a/DET fair/ADJ price . | " * 25
     return "".join(
-        f"{filler}the/DET {next(nouns)} depends/VERB {furniture(page)} {('heavily', 'mostly', 'partly')[page % 3]}/ADV on/ADP rain . | "
+        f"{filler}the/DET {next(nouns)} depends/VERB {furniture(page)} {adverbs[page % 3]}/ADV on/ADP rain . | "
         for page in range(count)
     )
 
