@@ -67,14 +67,6 @@ def dataset_card(corpus: Corpus) -> str:
         summary=_summary(corpus),
         rows=ROWS,
         columns={table: [(field.name, _meaning(field)) for field in schema] for table, schema in schemas.items()},
-        # `datasets` has no map type, and reads a table that has one only if it is told the other columns.
-        without_maps={
-            table: [
-                {"name": field.name, "dtype": str(field.type)} for field in schema if not pa.types.is_map(field.type)
-            ]
-            for table, schema in schemas.items()
-            if any(map(pa.types.is_map, schema.types))
-        },
     )
 
 

@@ -56,6 +56,12 @@ def dictionary(codes: Ints, strings: pa.Array) -> pa.DictionaryArray:
     return pa.DictionaryArray.from_arrays(indices, strings.take(used), safe=False)
 
 
+def distinct(values: Ints) -> tuple[Ints, Ints]:
+    """Each value's place among the distinct values, and those, in order of first use. Faster than sorting."""
+    found = pa.array(values).dictionary_encode()
+    return numbers(found.indices).astype(np.intp), numbers(found.dictionary)
+
+
 def run_starts(values: NDArray[Any]) -> Bools:
     """True where a value differs from the one before it."""
     starts = np.ones(len(values), np.bool_)
@@ -70,7 +76,7 @@ def ranges(starts: Ints, lengths: Ints) -> Ints:
     return places
 
 
-def offsets(lengths: Ints) -> Ints:
+def offsets(lengths: Ints | Bools) -> Ints:
     """Where each piece starts when they are laid end to end, and where the last ends."""
     bounds = np.zeros(len(lengths) + 1, np.int32)
     np.cumsum(lengths, out=bounds[1:])

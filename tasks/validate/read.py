@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import itertools
+import json
 import sys
 from collections.abc import Iterator, Sequence
 
@@ -32,7 +33,7 @@ DOCUMENTS = pa.schema(
         ("tagset", pa.string()),
         ("source_text", pa.large_string()),
         *((name, pa.string()) for name in OWN_COLUMNS),
-        ("metadata", pa.map_(pa.string(), pa.string())),
+        ("metadata", pa.string()),
     ]
 )
 # A document's place in the shard, its id, hash, source text and metadata.
@@ -108,11 +109,12 @@ def _hashes(checked: Checked) -> Iterator[str]:
 def _documents(checked: Checked, described: Sequence[Described]) -> pa.Table:
     docs, ids, hashes, texts, records = zip(*described, strict=True)
     places = np.array(docs)
-    others = [[item for item in record.items() if item[0] not in OWN_COLUMNS] for record in records]
+    others = [{name: value for name, value in record.items() if name not in OWN_COLUMNS} for record in records]
     for place in np.flatnonzero(checked.guessed[places]):
-        others[place].append(("words_read_as_null", str(checked.guessed[docs[place]])))
+        others[place]["words_read_as_null"] = str(checked.guessed[docs[place]])
+    metadata = [json.dumps(record, ensure_ascii=False) if record else "{}" for record in others]
     tagsets = pa.array(["upos", "penn"]).take(checked.penn[places].astype(np.int8))
     own = ([record.get(name) for record in records] for name in OWN_COLUMNS)
     return pa.table(
-        [list(ids), list(hashes), checked.counts[places], tagsets, list(texts), *own, others], schema=DOCUMENTS
+        [list(ids), list(hashes), checked.counts[places], tagsets, list(texts), *own, metadata], schema=DOCUMENTS
     )

@@ -78,7 +78,7 @@ def test_mlcroissant_validates_and_loads_every_table(artifacts):
             {key.split("/")[1]: value.decode() if isinstance(value, bytes) else value for key, value in record.items()}
             for record in dataset.records(table)
         ]
-        names = [name for name in corpus.arrow(table).column_names if name not in ("metadata", "replaced")]
+        names = [name for name in corpus.arrow(table).column_names if name != "replaced"]
         assert loaded == corpus.arrow(table, names).to_pylist(), table
 
 

@@ -34,7 +34,7 @@ def test_a_carrel_gives_text_and_metadata(read, packed):
         "author": "Ann",
         "title": '"Yes," she said',
         "date": "1999",
-        "metadata": [("pages", "3"), ("genre", "essay")],
+        "metadata": '{"pages": "3", "genre": "essay"}',
     }
     assert (b["source_text"], b["title"], b["date"]) == (None, 'On "Tabs"\there', None)
     assert [label.removeprefix("c.zip/c/") for label in found.skipped] == ["etc/carrel.db", "tsv/questions.tsv"]
@@ -45,7 +45,7 @@ def test_a_database_gives_its_own_metadata(read):
     script = "CREATE TABLE bib (id, title, date, words); INSERT INTO bib VALUES ('a', 'Alpha', 1999, NULL)"
     found = read({"etc/carrel.db": database(rows("word", "a"), script=script), "txt/a.txt": "Word"})
     (document,) = found.shard.documents.select(["title", "date", "source_text", "metadata"]).to_pylist()
-    assert list(document.values()) == ["Alpha", "1999", "Word", []]
+    assert list(document.values()) == ["Alpha", "1999", "Word", "{}"]
 
 
 @pytest.mark.parametrize("name", ["pos/a.pos", "txt/a.txt", "bib/a.bib", "metadata.csv"])

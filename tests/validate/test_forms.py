@@ -133,7 +133,7 @@ def test_words_that_became_null_come_back_and_guesses_are_counted(read):
         ("nulls", "null", "NOUN"),
         ("—", "--", ""),
     ]
-    assert found.shard.documents["metadata"].to_pylist() == [[("words_read_as_null", "1")]]
+    assert found.shard.documents["metadata"].to_pylist() == ['{"words_read_as_null": "1"}']
 
 
 def test_two_tag_columns_fill_pos_and_xpos(read):
