@@ -53,7 +53,8 @@ def test_a_story_is_all_body():
 
 def test_case_is_restored():
     damaged = (
-        "the/DET quick/ADJ visual/ADJ inspection ( qvi ) was/AUX built/VERB in/ADP france/PROPN from/ADP dna samples . | "
+        "the/DET quick/ADJ visual/ADJ inspection ( qvi ) was/AUX built/VERB in/ADP france/PROPN "
+        "from/ADP dna samples . | "
         "i/PRON think/VERB that/SCONJ the/DET qvi is/AUX sound/ADJ ."
     )
     assert texts(repaired(damaged)) == [
