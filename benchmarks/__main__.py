@@ -21,7 +21,7 @@ PARTS = ("run", "stages", "updates", "commands", "small")
 EMPTY_FLOW = "from prefect import flow; flow(lambda: None, name='empty')()"
 REPAIR = """
 import sys, time, pyarrow.csv as csv
-options = csv.ParseOptions("\\t", quote_char=False), csv.ConvertOptions(null_values=[])
+options = csv.ParseOptions(delimiter="\\t", quote_char=False), csv.ConvertOptions(null_values=[])
 table, times = csv.read_csv(sys.argv[1], None, *options), []
 for _ in range(8):
     began = time.perf_counter()

@@ -28,7 +28,7 @@ def write_part(tables: list[Path], part: Path) -> None:
     parsed = csv.read_csv(
         pa.BufferReader(rows.getbuffer()),
         read_options=csv.ReadOptions(use_threads=False, column_names=list(COLUMNS)),
-        parse_options=csv.ParseOptions("\t", quote_char=False),
+        parse_options=csv.ParseOptions(delimiter="\t", quote_char=False),
         convert_options=csv.ConvertOptions(column_types=COLUMNS),
     )
     pq.write_table(parsed, part, compression="zstd")
