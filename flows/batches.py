@@ -21,7 +21,7 @@ from typing import Any
 import pyarrow as pa
 
 from lemmend.flows.store import Store
-from lemmend.tasks.export.files import is_intact, sha256_of
+from lemmend.tasks.export.files import is_intact
 from lemmend.tasks.export.parquet import read_table, write_table
 from lemmend.tasks.export.splice import splice
 
@@ -88,10 +88,6 @@ def batch_files(folder: Path) -> list[Path]:
     return [*folder.glob(RECORD), *(path for path in folder.iterdir() if FILE_NAME.fullmatch(path.name))]
 
 
-def describe_file(path: Path, rows: int) -> dict[str, Any]:
-    return {"sha256": sha256_of(path), "bytes": path.stat().st_size, "rows": rows}
-
-
 class Draft:
     """A batch that is being written, where no run looks for one."""
 
@@ -104,8 +100,7 @@ class Draft:
         return self.folder / f"{table}.parquet"
 
     def write(self, name: str, table: pa.Table, descriptions: Mapping[str, str] | None = None) -> None:
-        write_table(table, self.path(name), descriptions)
-        self.files[name] = describe_file(self.path(name), len(table))
+        self.files[name] = write_table(table, self.path(name), descriptions)
 
     def link(self, name: str, batch: Batch) -> None:
         try:

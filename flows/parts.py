@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 from lemmend.corpus import DOCUMENT_TABLES
 from lemmend.expectations import metrics
 from lemmend.expectations.tally import Tally
-from lemmend.flows.batches import METRICS, PARTIAL, Batch, Origin, describe_file, draft_batch, read_from, whole_batch
+from lemmend.flows.batches import METRICS, PARTIAL, Batch, Origin, draft_batch, read_from, whole_batch
 from lemmend.flows.store import Store
 from lemmend.tasks import features
 from lemmend.tasks.arrays import encoded
@@ -107,10 +107,9 @@ def export_totals(totals: Totals) -> Sums:
         pieces[table] += 1
         path = totals.export / name
         path.parent.mkdir(exist_ok=True)
-        write_table(piece, path, descriptions(table))
+        files[name] = write_table(piece, path, descriptions(table))
         flush_to_disk(path)
         written = read_table(path)
-        files[name] = describe_file(path, len(written))
         if table == "vocabulary":
             tokens += pc.sum(written["count"]).as_py() or 0
     return Sums(files, tokens)

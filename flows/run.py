@@ -158,13 +158,15 @@ class Run:
             if len(held) < len(self.passing) and not self.found.broken:
                 self.halt(stage, "An earlier gate passed documents whose tables are too malformed to go on with.")
             origin = self.plan.cache.origin(stage, held)
-        tables = []
-        for batch, wanted in origin:
-            table = read_table(batch.path(METRICS))
-            tables.append(table.filter(codes_in(table["doc_id"], pa.array(wanted, pa.string())) >= 0))
-        if not tables:
+        if not origin:
             return pa.table({})
-        metrics = pa.concat_tables(map(plain_table, tables), promote_options="permissive").sort_by("doc_id")
+        tables = [read_table(batch.path(METRICS)) for batch, _ in origin]
+        kept = [
+            codes_in(table["doc_id"], pa.array(wanted, pa.string())) >= 0
+            for table, (_, wanted) in zip(tables, origin, strict=True)
+        ]
+        metrics = plain_table(pa.concat_tables(tables, promote_options="permissive"))
+        metrics = metrics.filter(np.concatenate(kept)).sort_by("doc_id")
         if stage == "export":
             return metrics.append_column("vocabulary_gap", pa.array(np.full(len(metrics), self._vocabulary_gap)))
         return metrics

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import pickle
 import queue
@@ -18,11 +19,13 @@ from lemmend.flows.children import Child, take_output
 from lemmend.startup import bar_pandas
 
 MOST_BY_DEFAULT = 8
-# Each worker has one core. Without the last two, glibc maps every large array afresh, page by page.
+# Each worker has one core, and one heap for Arrow and NumPy. Without the last two, glibc maps every large array
+# afresh, page by page.
 ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
+    "ARROW_DEFAULT_MEMORY_POOL": "system",
     "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
     "MALLOC_TRIM_THRESHOLD_": str(128 << 20),
 }
@@ -115,6 +118,8 @@ def _serve() -> None:
 
     threading.Thread(target=listen, daemon=True).start()
     bar_pandas()
+    # What is remembered of words is many objects and no garbage, so each is looked at once, between two jobs.
+    gc.disable()
     while True:
         try:
             function, argument = pickle.loads(requests.get())
@@ -127,6 +132,8 @@ def _serve() -> None:
             output.flush()
         except BrokenPipeError:
             os._exit(0)
+        gc.collect()
+        gc.freeze()
 
 
 if __name__ == "__main__":

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import gc
+import importlib
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from types import ModuleType
+from typing import Any
 
 
 class _NoPandas:
@@ -22,6 +25,20 @@ def bar_pandas() -> None:
 
 def admit_pandas() -> None:
     sys.meta_path[:] = [finder for finder in sys.meta_path if finder is not _NoPandas]
+
+
+class _Deferred(ModuleType):
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        if sys.modules.get(self.__name__) is self:
+            del sys.modules[self.__name__]
+        return getattr(importlib.import_module(self.__name__), name)
+
+
+def defer_statistics() -> None:
+    """A third of Great Expectations' import goes to scipy.stats, which few expectations use. It loads when one does."""
+    sys.modules.setdefault("scipy.stats", _Deferred("scipy.stats"))
 
 
 @contextmanager

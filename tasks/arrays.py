@@ -30,6 +30,8 @@ def encoded(column: pa.ChunkedArray | pa.Array) -> tuple[Ints, pa.Array]:
     array = whole(column)
     if not pa.types.is_dictionary(array.type):
         array = array.dictionary_encode()
+    if array.null_count == len(array):
+        return np.full(len(array), -1, np.int32), array.dictionary
     return numbers(array.indices.fill_null(-1) if array.null_count else array.indices), array.dictionary
 
 
@@ -41,19 +43,16 @@ def codes_in(column: pa.ChunkedArray | pa.Array, values: pa.ChunkedArray | pa.Ar
 
 
 def dictionary(codes: Ints, strings: pa.Array) -> pa.DictionaryArray:
-    """The text column for `codes` (-1 is null), holding only the strings in use, in order of first use.
+    """The text column for `codes` (-1 is null), holding only the strings in use.
 
-    Parquet stores a dictionary as it is given, so any other would leak dropped text and make the bytes depend on
-    how the codes came about.
+    Parquet stores a dictionary as it is given, so any other would leak dropped text.
     """
-    first = np.full(len(strings) + 1, len(codes), np.int32)
-    first[codes[::-1]] = np.arange(len(codes) - 1, -1, -1, dtype=np.int32)
-    used = np.flatnonzero(first[:-1] < len(codes))
-    used = used[np.argsort(first[used])]
-    renumbered = np.zeros(len(strings) + 1, np.int32)
-    renumbered[used] = np.arange(len(used), dtype=np.int32)
-    indices = pa.array(renumbered.take(codes), mask=codes < 0 if first[-1] < len(codes) else None)
-    return pa.DictionaryArray.from_arrays(indices, strings.take(used), safe=False)
+    used, places = np.zeros(len(strings) + 1, np.bool_), codes.astype(np.intp, copy=False)
+    used[places] = True
+    if not used[:-1].all():
+        codes, strings = offsets(used).take(places, mode="clip"), strings.filter(used[:-1])
+    indices = pa.array(codes.astype(np.int32, copy=False), mask=places < 0 if used[-1] else None)
+    return pa.DictionaryArray.from_arrays(indices, strings, safe=False)
 
 
 def distinct(values: Ints) -> tuple[Ints, Ints]:
@@ -67,6 +66,12 @@ def run_starts(values: NDArray[Any]) -> Bools:
     starts = np.ones(len(values), np.bool_)
     np.not_equal(values[1:], values[:-1], out=starts[1:])
     return starts
+
+
+def sorted_set(values: Ints) -> Ints:
+    """As `np.unique`, whose hashing is several times slower."""
+    ordered = np.sort(values)
+    return ordered[run_starts(ordered)]
 
 
 def ranges(starts: Ints, lengths: Ints) -> Ints:

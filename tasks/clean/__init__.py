@@ -50,6 +50,6 @@ def clean(shard: Shard, options: RepairOptions) -> Shard:
     documents = documents.append_column("language", pa.array(np.where(draft.english, "en", "other"), pa.string()))
     documents = documents.append_column("cased", pa.array(draft.cased))
     documents = documents.append_column("source_text_use", pa.array(source_text_use, pa.string()))
-    strings = pa.array(draft.words.strings, pa.string())
+    strings = draft.words.array()
     tokens = draft.table(strings).append_column("break_before", pa.array(draft.layout[draft.token != EDGE]))
     return dataclasses.replace(shard, documents=documents, tokens=tokens, edits=ledger.table(strings))

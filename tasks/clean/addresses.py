@@ -16,7 +16,7 @@ from lemmend.tasks.text import tags
 from lemmend.tasks.text.changes import Piece, Rewrite
 from lemmend.tasks.text.draft import Draft
 from lemmend.tasks.text.rules import rule
-from lemmend.tasks.text.words import EDGE, HAS_MARK
+from lemmend.tasks.text.words import EDGE, HAS_AT
 
 _DOMAIN_END = re.compile(r"(?:^|\.)(?:com|org|edu|gov|net|(?:ac|co|com|edu|gov|org)\.[a-z]{2})$", re.IGNORECASE)
 _COUNTRY = re.compile(r"(?!a[mnst]|b[ey]|[dgnst]o|[hmw]e|i[fnst]|my|o[fnr]|u[ps])[a-z]{2}")
@@ -58,7 +58,7 @@ def mask_email(draft: Draft) -> Iterator[Rewrite]:
     if not draft.options.mask_emails:
         return
     words = draft.words
-    marked = words.mask(code for code in np.flatnonzero(words.having(HAS_MARK)).tolist() if "@" in words.strings[code])
+    marked = words.having(HAS_AT)
     for place in np.flatnonzero(draft.each(marked) | marked.take(draft.lemma)).tolist() if marked.any() else ():
         if marked[draft.token[place]] and (extent := _extent(draft, place)):
             masked = mask_addresses(_visible("".join(map(draft.text, range(*extent)))))
@@ -67,7 +67,7 @@ def mask_email(draft: Draft) -> Iterator[Rewrite]:
                 *extent,
                 [Piece(MASK, MASK, tags.X, False) if part == MASK else piece(part, space=False) for part in parts],
             )
-        elif ADDRESS.search(lemma := words.strings[draft.lemma[place]]):
+        elif ADDRESS.search(lemma := words[draft.lemma.item(place)]):
             yield place, place + 1, [Piece(draft.text(place), mask_addresses(lemma), draft.tag.item(place))]
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterator
+from operator import methodcaller
 
 import numpy as np
 
@@ -40,6 +41,7 @@ _SYMBOL_FONT = {
     }.items()
     for step, character in enumerate(characters)
 }
+_SPELT_OUT, _AS_SHOWN = (methodcaller("translate", table) for table in (_LIGATURES, _SYMBOL_FONT))
 
 # A spacing accent, its combining form, and the letters that take it.
 _ACCENTS = {
@@ -88,13 +90,13 @@ def mojibake(draft: Draft) -> Replacements:
 @rule("ligature", any_language=True)
 def ligature(draft: Draft) -> Replacements:
     """A ligature is spelt out: `ﬁeld` is `field`. Letters such as `œ` stay."""
-    return respelt(draft, lambda word: word.translate(_LIGATURES), _unusual(draft))
+    return respelt(draft, _SPELT_OUT, _unusual(draft))
 
 
 @rule("symbol-font", any_language=True)
 def symbol_font(draft: Draft) -> Replacements:
     """A private-use glyph of the Symbol font becomes the character that it shows, such as `α`."""
-    return respelt(draft, lambda word: word.translate(_SYMBOL_FONT), _unusual(draft))
+    return respelt(draft, _AS_SHOWN, _unusual(draft))
 
 
 @remembered
@@ -128,10 +130,14 @@ def control_character(draft: Draft) -> Replacements:
     return respelt(draft, _without_invisibles, _unusual(draft))
 
 
+def _is_invisible(word: str) -> bool:
+    return not _without_invisibles(word)
+
+
 @rule("invisible-token", any_language=True)
 def invisible_token(draft: Draft) -> Replacements:
     """A token of nothing but control or zero-width characters is dropped."""
-    places = draft.where(draft.words.matching(lambda word: not _without_invisibles(word), _unusual(draft)))
+    places = draft.where(draft.words.matching(_is_invisible, _unusual(draft)))
     return Replacements.removing(places, places + 1)
 
 
@@ -164,7 +170,6 @@ def _is_known_without_accents(word: str) -> bool:
     return plain in lexicon().rows or word.lower() in lexicon().rows
 
 
-@remembered
 def _is_loose_letter(word: str) -> bool:
     accented = (
         len(word) == 1 and word not in "àåÅ" and word.isalpha() and unicodedata.normalize("NFD", word)[0].isascii()

@@ -13,7 +13,7 @@ from lemmend.tasks.clean.pieces import parted, piece
 from lemmend.tasks.text import tags
 from lemmend.tasks.text.changes import Piece, Rewrite
 from lemmend.tasks.text.draft import Draft
-from lemmend.tasks.text.lexicon import lexicon, remembered
+from lemmend.tasks.text.lexicon import lexicon
 from lemmend.tasks.text.rules import rule
 from lemmend.tasks.text.words import (
     ALPHA,
@@ -29,8 +29,9 @@ _LOST_SIGN = re.compile(r"((?:.*[+-])?/)([^\W_][\w-]*)?")
 _SUSPENDED = re.compile(rf"(\w+?)({'|'.join(SUSPENDERS)})")
 
 
-@remembered
 def _suspended(word: str) -> Sequence[Piece] | None:
+    if not word.endswith(SUSPENDERS):
+        return None
     book = lexicon()
     head, hyphen, last = word.rpartition("-")
     found = _SUSPENDED.fullmatch(last)
@@ -61,7 +62,6 @@ def lost_suspended_hyphen(draft: Draft) -> Iterator[Rewrite]:
             yield rewrite
 
 
-@remembered
 def _dashed(word: str) -> Sequence[Piece] | None:
     is_ending = lexicon().value("hyphen_right", word[1:]) > 8 and word[1:] not in tags.FUNCTION_WORDS
     is_word = word[1:] in tags.FUNCTION_WORDS or (len(word) > 3 and lexicon().is_word(word[1:], 35))
@@ -89,7 +89,6 @@ def lost_dash(draft: Draft) -> Iterator[Rewrite]:
     return itertools.compress(rewrites, kept)
 
 
-@remembered
 def _signed(word: str) -> Sequence[Piece] | None:
     found = _LOST_SIGN.fullmatch(word)
     if not found:

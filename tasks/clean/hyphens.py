@@ -50,14 +50,15 @@ def keeps_hyphen(left: str, right: str) -> bool:
     )
 
 
+def _ends_in_hyphen(word: str) -> bool:
+    return word[-1] in HYPHENS and word[-2].isalpha()
+
+
 @rule("line-end-hyphen")
 def line_end_hyphen(draft: Draft) -> Iterator[Rewrite]:
     """A word was broken at the end of a line: `agricul‐ ture` is `agriculture`, and `thigh- bone` is `thigh-bone`."""
     words = draft.words
-    broken = words.matching(
-        lambda word: word[-1] in HYPHENS and word[-2].isalpha(), words.having(OPENS_ALNUM | HAS_MARK, ENDS_ALNUM)
-    )
-    places = draft.where(broken)
+    places = draft.where(words.matching(_ends_in_hyphen, words.having(OPENS_ALNUM | HAS_MARK, ENDS_ALNUM)))
     places = places[draft.has(places + 1, OPENS_ALNUM) & draft.has(places + 1, HAS_LETTER)]
     for place in places.tolist():
         left, right = draft.text(place)[:-1], draft.text(place + 1)

@@ -44,12 +44,16 @@ def _verdict(word: str, lemma: str, tag: int) -> tuple[int, str] | None:
     return None
 
 
+def _is_irregular(word: str) -> bool:
+    irregular, lower = lexicon().irregular, word.lower()
+    return lower in irregular["verb"] or lower in irregular["noun"]
+
+
 def _verdicts(draft: Draft) -> Ints:
     """Rows of place, judge and lemma, worked out once for each distinct word, lemma and tag."""
     words = draft.words
     lower = draft.trait("lower")
-    irregular = lexicon().irregular
-    inflected = draft.each(words.having(INFLECTED) | words.among(irregular["verb"].keys() | irregular["noun"].keys()))
+    inflected = draft.each(words.having(INFLECTED) | words.matching(_is_irregular, words.having(HAS_LETTER)))
     # A plural inside a longer name, as in `royal albert gardens`, is part of the name.
     proper = draft.tag == tags.PROPN
     alone = proper & ~np.roll(proper, 1) & ~np.roll(proper, -1) & (draft.trait("case") == classes.LOWER)
@@ -67,9 +71,9 @@ def _verdicts(draft: Draft) -> Ints:
     index, keys = distinct(keys)
     triples = words.spell(keys >> 33), words.spell(keys >> 5 & 0xFFFFFFF), (keys & 31).tolist()
     outcomes = np.full((len(keys), 2), -1)
-    for at, verdict in enumerate(map(_verdict, *triples)):
-        if verdict:
-            outcomes[at] = verdict[0], words.code(verdict[1])
+    verdicts = {at: verdict for at, verdict in enumerate(map(_verdict, *triples)) if verdict}
+    outcomes[list(verdicts), 0] = [judge for judge, _ in verdicts.values()]
+    outcomes[list(verdicts), 1] = words.codes([lemma for _, lemma in verdicts.values()])
     judged = outcomes[:, 0].take(index) >= 0
     return np.column_stack([places[judged], outcomes.take(index[judged], axis=0)])
 
@@ -211,7 +215,6 @@ def plural_acronym(draft: Draft) -> Lemmas:
     return Lemmas(places[certain | used], lemma[certain | used])
 
 
-@remembered
 def _acronym_singular(word: str) -> tuple[str, bool] | None:
     """The singular, and whether the spelling alone makes it certain."""
     book, lower = lexicon(), word.lower()

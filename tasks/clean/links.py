@@ -9,7 +9,6 @@ from lemmend.tasks.clean.pieces import piece
 from lemmend.tasks.text import tags
 from lemmend.tasks.text.changes import Piece, Rewrite
 from lemmend.tasks.text.draft import Draft
-from lemmend.tasks.text.lexicon import remembered
 from lemmend.tasks.text.rules import rule
 from lemmend.tasks.text.words import ALPHA, HAS_MARK
 
@@ -27,7 +26,6 @@ _DOI_TAIL = re.compile(r"\d{4,}(?:\.\w+)*|0\d+(?:\.\w+)*|[a-z]+\.?\d{3}[\w.]*")
 _MOST_TOKENS = 60
 
 
-@remembered
 def is_link(word: str) -> bool:
     return bool(_START.match(word))
 

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow.compute as pc
 
 from lemmend.tasks.arrays import Ints, ranges, run_starts
 from lemmend.tasks.text import tags
@@ -48,30 +50,35 @@ def _takes_number(word: str) -> bool:
 
 
 @remembered
+def _parts_of_compounds() -> tuple[dict[str, list[int]], dict[str, int]]:
+    """The cuts in the closed form of each listed compound; and how many compounds each common word ends."""
+    book, listed = lexicon(), defaultdict(list)
+    for word in book.words.filter(pc.match_substring(book.words, "-")).to_pylist():
+        left, _, right = word.partition("-")
+        if left and "-" not in right and (right in book.rows or right.isdigit()):
+            listed[left + right].append(len(left))
+    common = book.columns["articles"] >= 5
+    endings = zip(book.words.filter(common).to_pylist(), book.columns["hyphen_right"][common].tolist(), strict=True)
+    return listed, dict(endings)
+
+
 def _cuts(word: str) -> tuple[int, ...]:
     """Where the lexicon could see a hyphen in this word."""
-    book, cuts, start = lexicon(), [], 0
-    rows = book.rows
+    book, (listed, endings), cuts, start = lexicon(), _parts_of_compounds(), [], 0
     for part in word.split("-"):
         articles = book.value("articles", part) + 300 * ("/" in part)
-        for cut in range(1, len(part)) if articles < 300 else ():
-            left, right = part[:cut], part[cut:]
-            # `2department` is an affiliation with its number; only some words take one, as `fold` does.
-            if (right not in rows and not right.isdigit()) or (left.isdigit() and not _takes_number(right)):
-                continue
-            if f"{left}-{right}" in rows or (
-                articles < 2
-                and len(right) > 2
-                and book.value("level", part) > 70
-                and ((left in rows and cut > 2) or book.value("hyphen_right", right) >= 10 or left[-1].isdigit())
-                and book.value("articles", right) >= 5
-            ):
-                cuts.append(start + cut)
+        found = list(listed.get(part, ())) if articles < 300 else []
+        if articles < 2 and book.value("level", part) > 70:
+            for cut in [cut for cut in range(1, len(part) - 2) if part[cut:] in endings]:
+                left = part[:cut]
+                if (cut > 2 and left in book.rows) or endings[part[cut:]] >= 10 or left[-1].isdigit():
+                    found.append(cut)
+        # `2department` is an affiliation with its number; only some words take one, as `fold` does.
+        cuts += [start + cut for cut in found if not part[:cut].isdigit() or _takes_number(part[cut:])]
         start += len(part) + 1
     return tuple(cuts)
 
 
-@remembered
 def _closed_forms(word: str) -> tuple[tuple[str, int], ...]:
     """What a hyphenated word becomes when it loses each of its hyphens."""
     return tuple((word[:cut] + word[cut + 1 :], cut) for cut, letter in enumerate(word[1:-1], 1) if letter == "-")
@@ -136,7 +143,7 @@ def candidates(draft: Draft) -> Candidates:
     used = {(code, cut) for code, (_, cut) in zip(closed_codes, closed, strict=True) if code and plain[code]}
     readings = sorted(listed | used)
     codes = np.array([code for code, _ in readings], np.intp)
-    texts = [(words.strings[code], cut) for code, cut in readings]
+    texts = [(words[code], cut) for code, cut in readings]
     hyphenated = [f"{word[:cut]}-{word[cut:]}" for word, cut in texts]
 
     places = draft.where(words.mask(codes.tolist()))

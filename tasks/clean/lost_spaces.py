@@ -19,6 +19,7 @@ from lemmend.tasks.text.words import ALPHA, HAS_LETTER
 # Words that hardly ever begin a longer word, and those that are also prefixes or endings.
 _SURE_GLUE = tags.word_set("the of and with that from were was this which have")
 _GLUE = _SURE_GLUE | tags.word_set("in to for is are by on as at we be has")
+_GLUE_ENDS = tuple(_GLUE)
 _LONGEST_PART = 20
 # A document with a plain case in this many tokens was set tightly, and gets the benefit of the doubt.
 _TIGHT = 2500
@@ -44,15 +45,20 @@ def _could_be_phrase(left: str, right: str) -> bool:
     return _is_common(other) and (book.is_phrase(left, right) or other.endswith("ing"))
 
 
-@remembered
 def _plain_cut(word: str) -> int:
     """Where a small word plainly meets another, or 0."""
     lower = word.lower()
+    if not (lower.startswith(_GLUE_ENDS) or lower.endswith(_GLUE_ENDS)):
+        return 0
     for cut in itertools.chain(range(2, 6), range(len(word) - 5, len(word) - 1)):
         left, right = lower[:cut], lower[cut:]
         if cut > 1 and (left in _GLUE or right in _GLUE) and _could_be_phrase(left, right):
             return cut
     return 0
+
+
+def _small_head(word: str) -> int:
+    return 3 * word.startswith(("the", "and")) or 2 * word.startswith("of")
 
 
 def _could_be_neighbours(left: str, right: str) -> bool:
@@ -101,21 +107,20 @@ def lost_space(draft: Draft) -> Iterator[Rewrite]:
     initial = (words.trait("length") <= 2) & words.having(HAS_LETTER) & ~words.among(tags.FUNCTION_WORDS)
     beside = places + 1 + draft.is_among(places + 1, ",")
     places = places[~initial.take(draft.token.take(beside)) & ~initial.take(draft.token.take(places - 1))]
-    uses, docs, texts = draft.own_uses(places), draft.doc(places), draft.spell(places)
-    cuts = np.fromiter(map(_plain_cut, texts), np.intp, len(texts))
+    uses, docs = draft.own_uses(places), draft.doc(places)
+    cuts = words.values(_plain_cut, draft.token.take(places))
     cuts[uses > 2] = 0
     # A small word may also have met a term that only this document knows.
-    heads = [3 * text.startswith(("the", "and")) or 2 * text.startswith("of") for text in texts]
+    heads = words.values(_small_head, draft.token.take(places))
     terms = np.flatnonzero(
-        (np.array(heads, np.intp) > 0)
-        & (cuts == 0)
-        & (uses == 1)
-        & (words.trait("length").take(draft.token.take(places)) > 5)
+        (heads > 0) & (cuts == 0) & (uses == 1) & (words.trait("length").take(draft.token.take(places)) > 5)
     )
-    used = draft.uses(docs.take(terms), words.find([texts[at][heads[at] :] for at in terms.tolist()])) > 0
-    cuts[terms[used]] = [heads[at] for at in terms[used].tolist()]
+    rests = [draft.text(places.item(at))[heads[at] :] for at in terms.tolist()]
+    used = draft.uses(docs.take(terms), words.find(rests)) > 0
+    cuts[terms[used]] = heads.take(terms[used])
     plain = np.bincount(docs[cuts > 0], minlength=draft.document_count)
     tight = ((plain >= 3) & (plain * _TIGHT > draft.lengths)).take(docs)
     for at in np.flatnonzero(((cuts > 0) & (uses == 1)) | (tight & (uses <= 2))).tolist():
-        if found := (cuts.item(at),) if cuts[at] else _likeliest_cuts(texts[at]):
-            yield places.item(at), places.item(at) + 1, list(map(piece, _parts(texts[at], found)))
+        place = places.item(at)
+        if found := (cuts.item(at),) if cuts[at] else _likeliest_cuts(draft.text(place)):
+            yield place, place + 1, list(map(piece, _parts(draft.text(place), found)))

@@ -22,7 +22,7 @@ def piece(token: str, hint: int = tags.NOUN, space: bool = True) -> Piece:
 def respelt(draft: Draft, spelling: Callable[[str], str | None], chosen: Bools, retag: bool = False) -> Replacements:
     """Respell the chosen strings, and their lemmas likewise; with `retag`, work lemma and tag out afresh."""
     words = draft.words
-    spellings = {code: new for code, new in words.results(spelling, chosen).items() if new != words.strings[code]}
+    spellings = {code: new for code, new in words.results(spelling, chosen).items() if new != words[code]}
     places = draft.where(words.mask(spellings))
     tokens = [spellings[code] for code in draft.token.take(places).tolist()]
     tag = draft.tag.take(places)

@@ -13,7 +13,7 @@ from lemmend.tasks.emails import MASK
 from lemmend.tasks.text import tags
 from lemmend.tasks.text.changes import Piece, Rewrite
 from lemmend.tasks.text.draft import Draft
-from lemmend.tasks.text.lexicon import lexicon, remembered
+from lemmend.tasks.text.lexicon import lexicon
 from lemmend.tasks.text.rules import rule
 from lemmend.tasks.text.tags import word_set
 from lemmend.tasks.text.words import HAS_LETTER, HAS_MARK, HAS_STOP, NUMERIC
@@ -43,7 +43,6 @@ def _had_space(before: str, following: str) -> bool:
     return bool(_AFTER_CITATION.search(before)) and _is_common(following)
 
 
-@remembered
 def _at_marks(word: str) -> Sequence[Piece] | None:
     if is_link(word) or MASK in word or "://" in word:
         return None
@@ -64,7 +63,6 @@ def glued_punctuation(draft: Draft) -> Iterator[Rewrite]:
     return parted(draft, draft.words.results(_at_marks, chosen))
 
 
-@remembered
 def _at_stop(word: str) -> Sequence[Piece] | None:
     found = _RUN_ON.fullmatch(word)
     if not found or is_link(word) or found[2].lower() in _ENDINGS:

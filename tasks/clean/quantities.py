@@ -12,7 +12,6 @@ from lemmend.tasks.clean.pieces import parted, piece
 from lemmend.tasks.text import tags
 from lemmend.tasks.text.changes import Piece, Rewrite
 from lemmend.tasks.text.draft import Draft
-from lemmend.tasks.text.lexicon import remembered
 from lemmend.tasks.text.morphology import lemma_of
 from lemmend.tasks.text.rules import rule
 from lemmend.tasks.text.tags import word_set
@@ -69,7 +68,6 @@ def split_unit(draft: Draft) -> Iterator[Rewrite]:
         yield start, end, [Piece(text, text.lower(), tags.NOUN)]
 
 
-@remembered
 def _measure(word: str) -> Sequence[Piece] | None:
     found = _MEASURE.fullmatch(word)
     return [piece(found[1]), Piece(found[2], lemma_of(found[2].lower(), tags.NOUN), tags.NOUN)] if found else None
@@ -81,7 +79,6 @@ def glued_unit(draft: Draft) -> Iterator[Rewrite]:
     return parted(draft, draft.words.results(_measure, draft.words.having(HAS_DIGIT | HAS_LETTER | OPENS_ALNUM)))
 
 
-@remembered
 def _operands(word: str) -> Sequence[Piece] | None:
     parts = [part for part in re.split(f"([{_OPERATORS}])", word) if part]
     operands = [part for part in parts if part not in _OPERATORS]

@@ -82,5 +82,5 @@ def lost_opening_quote(draft: Draft) -> Iterator[Rewrite]:
     docs, firsts = np.unique(draft.doc(places), return_index=True)
     for start, place in zip(draft.extents[docs, 0].tolist(), places.take(firsts).tolist(), strict=True):
         if draft.text(place) == "”" and 0 < place - start < 40 and draft.text(start)[0].islower():
-            first = Piece(draft.text(start), draft.words.strings[draft.lemma[start]], draft.tag.item(start))
+            first = Piece(draft.text(start), draft.words[draft.lemma.item(start)], draft.tag.item(start))
             yield start, start + 1, [Piece("“", '"', tags.PUNCT, False), first]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from lemmend.tasks.arrays import Ints
+from lemmend.tasks.arrays import Ints, distinct
 from lemmend.tasks.clean.pieces import piece
 from lemmend.tasks.text import tags
 from lemmend.tasks.text.changes import Rewrite
@@ -107,9 +107,9 @@ def _odds(draft: Draft, starts: Ints, wholes: Ints) -> Ints:
 
 def _repeats(draft: Draft, starts: Ints) -> Ints:
     """How often each pair stands in its document."""
-    pairs = np.stack([draft.doc(starts), draft.token.take(starts), draft.token.take(starts + 1)], axis=1)
-    _, group, counts = np.unique(pairs, axis=0, return_inverse=True, return_counts=True)
-    return counts.take(group)
+    pairs, _ = distinct(draft.index.take(starts) << 32 | draft.index.take(starts + 1))
+    groups, _ = distinct(pairs << 32 | draft.doc(starts))
+    return np.bincount(groups).take(groups)
 
 
 @rule("split-at-ligature")

@@ -36,7 +36,7 @@ CORE_COLUMNS = {
         "author": "The author, from bib/ or metadata.csv.",
         "title": "The title, from bib/ or metadata.csv.",
         "date": "The date, as bib/ or metadata.csv gives it.",
-        "metadata": "The other columns of bib/ and metadata.csv.",
+        "metadata": "The other columns of bib/ and metadata.csv, as a JSON object.",
         "language": "en, or other for a document that got no English repairs.",
         "cased": "False if the input was in lower case, so that its case was restored.",
         "source_text_use": "What became of the text in txt/: none was there, it was used, or it was a mismatch.",

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lemmend.tasks.arrays import Bools, Ints, numbers
+from lemmend.tasks.arrays import Bools, Ints, numbers, sorted_set
 from lemmend.tasks.features.options import FeatureOptions
 from lemmend.tasks.features.strings import matches
 from lemmend.tasks.features.text import Text, tag_set
@@ -88,7 +88,7 @@ def _debris(text: Text, words: Ints, has_verb: Bools) -> Bools:
 def _citations(text: Text) -> Ints:
     lower = text.forms.lower
     cue = matches(lower, rf"\[|{_YEAR}", ~text.forms.spelt).take(text.form)
-    candidates = np.unique(text.sentence_of(np.flatnonzero(cue)))
+    candidates = sorted_set(text.sentence_of(np.flatnonzero(cue)))
     without_dates = pc.replace_substring_regex(text.texts.take(candidates), _DATE, "")
     citations = np.zeros(len(text.texts), np.int64)
     citations[candidates] = numbers(pc.count_substring_regex(without_dates, _CITATION))

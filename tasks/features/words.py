@@ -11,9 +11,9 @@ import pyarrow.compute as pc
 
 from lemmend.tasks.arrays import Bools, Ints, numbers
 from lemmend.tasks.features.options import FeatureOptions
-from lemmend.tasks.features.strings import lowered, matches
+from lemmend.tasks.features.strings import Hashes, hashed, look_up, lowered, matches
 from lemmend.tasks.features.syllables import syllables
-from lemmend.tasks.text.lexicon import known
+from lemmend.tasks.text.lexicon import UNLISTED, lexicon
 
 _CLITIC_OR_LINK = r"^(n't|'(s|re|ve|ll|d|m)|\[email\])$|://|^www\.|^(doi:)?10\.\d{4,9}/|.@.+\."
 _LETTERS_AND_NO_GLYPHS = r"^[^\p{Co}\x{FFFD}]*\pL[\pL\pM][^\p{Co}\x{FFFD}]*$"
@@ -24,6 +24,15 @@ _INITIALS = r"^(\pL\.-?)+$|^\pL\.\pL$"
 def _built_in_stop_words() -> frozenset[str]:
     lines = (Path(__file__).parent / "data" / "stop_words.txt").read_text(encoding="utf-8").splitlines()
     return frozenset(word for line in lines if not line.startswith("#") for word in line.split())
+
+
+@cache
+def _known_words() -> tuple[Hashes, Ints]:
+    """The hashes of English words and well-known names, and a 1 for each."""
+    book = lexicon()
+    level, name_level, articles = (book.columns[name] for name in ("level", "name_level", "articles"))
+    keys = np.sort(hashed(book.words.filter((level < UNLISTED) | (name_level < UNLISTED) | (articles >= 3))))
+    return keys, np.ones(len(keys), np.int8)
 
 
 def stop_list(options: FeatureOptions) -> frozenset[str]:
@@ -66,5 +75,4 @@ class Forms:
         self.spelt: Bools = alphabetic & (self.length > 1)
         common = numbers(pc.is_in(lower, value_set=pa.array(list(_built_in_stop_words()))))
         self.fragment: Bools = alphabetic & (self.length <= 2) & ~common
-        self.unknown = np.zeros(len(lower), np.bool_)
-        self.unknown[self.spelt] = ~known(lower.filter(self.spelt).to_pylist())
+        self.unknown: Bools = self.spelt & ~look_up(*_known_words(), self.hashes).astype(np.bool_)

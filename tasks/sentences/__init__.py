@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import dataclasses
 
-import pyarrow as pa
-
 from lemmend.tasks.arrays import numbers
 from lemmend.tasks.sentences import boundaries, case, page_numbers, running_heads
 from lemmend.tasks.sentences.text import sentence_table
@@ -34,7 +32,7 @@ def rebuild(shard: Shard, options: RepairOptions) -> Shard:
     zones = zones_of(draft)
     ledger.run(case)
 
-    strings = pa.array(draft.words.strings, pa.string())
+    strings = draft.words.array()
     tokens = draft.table(strings)
     edits = appended(shard.edits, ledger.table(strings), shard.documents["doc_id"])
     return dataclasses.replace(shard, tokens=tokens, edits=edits, sentences=sentence_table(tokens, zones))

@@ -41,9 +41,11 @@ def definitions(draft: Draft) -> Definitions:
     places = places[draft.in_documents(places, ~draft.cased)]
     windows = draft.token.take(places[:, None] + np.arange(-_REACH - 1, -1), mode="clip")
     defined, are_initials, expansion = [], [], np.zeros(len(draft), np.bool_)
-    strings = draft.words.strings
-    for place, short, window in zip(places.tolist(), draft.spell(places), windows.tolist(), strict=True):
-        before = [strings[code] for code in (window[_REACH - window[::-1].index(EDGE) :] if EDGE in window else window)]
+    spelt = draft.words.spell(windows.ravel())
+    # Only the words after the last padding are this document's.
+    firsts = np.max((windows == EDGE) * np.arange(1, _REACH + 1), axis=1).tolist()
+    for row, (place, short) in enumerate(zip(places.tolist(), draft.spell(places), strict=True)):
+        before = spelt[row * _REACH + firsts[row] : (row + 1) * _REACH]
         if count := _spells(short, before):
             initials = "".join([part[0] for word in before for part in parts_of(word) if part not in FUNCTION_WORDS])
             defined.append(place)

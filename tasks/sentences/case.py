@@ -12,9 +12,7 @@ from lemmend.tasks.text.draft import Draft
 from lemmend.tasks.text.lexicon import LOWER, TITLE, UPPER
 from lemmend.tasks.text.models import UNIT
 from lemmend.tasks.text.rules import rule
-from lemmend.tasks.text.words import (
-    HAS_CAPITAL,
-)
+from lemmend.tasks.text.words import HAS_CAPITAL
 
 
 def _agreed(parts: Parts, odds: Ints) -> Ints:
@@ -37,6 +35,10 @@ def _agreed(parts: Parts, odds: Ints) -> Ints:
     return agreed
 
 
+def _takes_initial(word: str) -> bool:
+    return word[0].isalpha() and bool(parts_of(word))
+
+
 @rule("restore-case")
 def restore_case(draft: Draft) -> Replacements:
     """The input was lower-cased, and this word opens a sentence or is a name, a unit or an acronym.
@@ -52,11 +54,12 @@ def restore_case(draft: Draft) -> Replacements:
     cases = np.bincount(places, chosen, len(draft)).astype(np.int32)
     initials = np.flatnonzero(parts.initial)
     initials = initials[(cases.take(initials) & 3 == LOWER) & draft.in_documents(initials, ~draft.cased)]
-    opening = words.matching(lambda word: word[0].isalpha() and parts_of(word), words.mask(draft.token.take(initials)))
+    opening = words.matching(_takes_initial, words.mask(draft.token.take(initials)))
     cases[initials[opening.take(draft.token.take(initials))]] += TITLE
     places = np.flatnonzero(cases)
+    places = places[~draft.has(places, HAS_CAPITAL)]
     which, keys = distinct(draft.token.take(places).astype(np.int64) << 16 | cases.take(places))
     tokens = words.codes(list(map(spelt, words.spell(keys >> 16), (keys & 0xFFFF).tolist()))).take(which)
-    differs = (tokens != draft.token.take(places)) & ~draft.has(places, HAS_CAPITAL)
+    differs = tokens != draft.token.take(places)
     places = places[differs]
     return Replacements.single(places, places + 1, tokens[differs], draft.lemma.take(places), draft.tag.take(places))

@@ -5,8 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from lemmend.tasks.arrays import Bools, Ints, distinct, offsets, ranges
+from lemmend.tasks.arrays import Bools, Ints, distinct, numbers, offsets, ranges
 from lemmend.tasks.sentences import acronyms, zones
 from lemmend.tasks.sentences.spellings import listed_cases, look, parts_of, usage
 from lemmend.tasks.text import tags
@@ -109,6 +111,10 @@ def _in_document(docs: Ints, codes: Ints) -> Ints:
     return docs.astype(np.int64) << 32 | codes
 
 
+def _among(keys: Ints, others: Ints) -> Bools:
+    return numbers(pc.is_in(keys, pa.array(others)))
+
+
 def _document_cues(draft: Draft, places: Ints, groups: Ints, keys: Ints, defined: Ints) -> dict[str, Cue]:
     """What all the uses of each part in its document show."""
     words, tag = draft.words, draft.tag
@@ -117,7 +123,7 @@ def _document_cues(draft: Draft, places: Ints, groups: Ints, keys: Ints, defined
     plurals = np.flatnonzero((words.listed("level") > 50).take(codes) & words.having(INFLECTED).take(codes))
     singulars = words.find([word[:-1] * word.endswith("s") for word in words.spell(codes.take(plurals))])
     has_singular = np.zeros(len(keys), np.bool_)
-    has_singular[plurals] = np.isin(_in_document(docs.take(plurals), singulars), keys)
+    has_singular[plurals] = _among(_in_document(docs.take(plurals), singulars), keys)
 
     def share_of_uses(chosen: Bools) -> Ints:
         return share(np.bincount(groups[chosen], minlength=len(keys)), uses)
@@ -127,7 +133,7 @@ def _document_cues(draft: Draft, places: Ints, groups: Ints, keys: Ints, defined
         "proper": share_of_uses(tag.take(places) == tags.PROPN),
         "determined": share_of_uses(tag.take(places - 1) == tags.DET),
         "beside_name": share_of_uses((tag.take(places - 1) == tags.PROPN) | (tag.take(places + 1) == tags.PROPN)),
-        "defined": np.isin(keys, _in_document(np.repeat(draft.doc(defined), 3), words.find(forms))),
+        "defined": _among(keys, _in_document(np.repeat(draft.doc(defined), 3), words.find(forms))),
         "plural": has_singular,
         "genre": is_scientific(draft).take(docs),
         # By convention a mouse gene is Pax6, and a human one PAX6.
@@ -139,7 +145,7 @@ def _document_cues(draft: Draft, places: Ints, groups: Ints, keys: Ints, defined
 def _word_cues(words: Words, codes: Ints, by_word: dict[str, Ints]) -> dict[str, Cue]:
     """What each part's spelling and the lexicon show. A name that ends in _ is the part's, not its token's."""
     which, present = distinct(codes)
-    looks = np.frombuffer(b"".join(map(look, words.spell(present))), np.uint32).reshape(-1, 4)
+    looks = words.values(look, present, (np.uint32, 4))
     cues = dict(zip(("sounds", "form", "stem", "part_ending"), looks.T, strict=True))
     cues |= {f"{name}_": values.take(present) for name, values in by_word.items()}
     cues |= {f"part_{name}": words.trait(name).take(present) for name in ("shape", "suffix", "prefix")}
@@ -178,6 +184,6 @@ def doubtful_parts(draft: Draft) -> Parts:
     }
     context = Context(draft, places, by_word, {"zone": zone, "expansion": defined.expansion}, by_place)
     initialisms = defined.places[defined.are_initials]
-    is_initialism = np.isin(keys, _in_document(draft.doc(initialisms), draft.token.take(initialisms)))
+    is_initialism = _among(keys, _in_document(draft.doc(initialisms), draft.token.take(initialisms)))
     is_initialism &= words.listed("lower").take(keys & 0xFFFFFFFF) < 20
     return Parts(context, codes, number, is_initial, groups, is_initialism.take(groups))

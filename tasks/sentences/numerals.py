@@ -14,16 +14,18 @@ from lemmend.tasks.text.draft import Draft
 from lemmend.tasks.text.words import DIGITS
 
 
+def _value(digits: str) -> int:
+    return 0 if digits[0] == "0" else int(digits)
+
+
 def integers(draft: Draft) -> tuple[Ints, Ints]:
     """The places and values of the whole numbers from 1 to 99999."""
 
     def find() -> Ints:
         words = draft.words
-        found = words.results(
-            lambda word: word[0] != "0" and int(word), words.having(DIGITS) & (words.trait("length") <= 5)
-        )
+        codes = np.flatnonzero(words.having(DIGITS) & (words.trait("length") <= 5))
         values = np.zeros(len(words), np.int64)
-        values[list(found)] = list(found.values())
+        values[codes] = words.values(_value, codes)
         places = draft.where(values > 0)
         return np.stack([places, values.take(draft.token.take(places))])
 

@@ -10,7 +10,6 @@ from lemmend.tasks.arrays import Ints
 from lemmend.tasks.sentences.numerals import by_document
 from lemmend.tasks.sentences.references import in_references
 from lemmend.tasks.text.draft import Draft
-from lemmend.tasks.text.lexicon import remembered
 from lemmend.tasks.text.tags import FUNCTION_WORDS, LABELS, word_set
 from lemmend.tasks.text.words import ENDS_ALNUM, ENDS_STOP, HAS_LETTER, NUMERIC
 
@@ -25,7 +24,6 @@ _NUMBER = re.compile(r"[1-9]\d?(?:\.[1-9]\d?){0,3}")
 Number = tuple[int, ...]
 
 
-@remembered
 def _levels(word: str) -> Number | None:
     return tuple(map(int, word.split("."))) if _NUMBER.fullmatch(word) else None
 

@@ -17,7 +17,7 @@ from lemmend.tasks.clean.pieces import piece
 from lemmend.tasks.sentences.numerals import by_document, integers
 from lemmend.tasks.text.changes import Rewrite
 from lemmend.tasks.text.draft import Draft
-from lemmend.tasks.text.lexicon import lexicon, remembered
+from lemmend.tasks.text.lexicon import lexicon
 from lemmend.tasks.text.models import UNIT, Context, Model
 from lemmend.tasks.text.rules import rule
 from lemmend.tasks.text.tags import LABELS
@@ -34,6 +34,7 @@ MODEL = Model(
 _INSIDE_WORD = re.compile(r"([\w-]*[^\W\d_]{2})-?([1-9]\d{0,3})([^\W\d_]*)")
 # In tokens.
 SHORTEST_PAGE, LONGEST_PAGE = 120, 2200
+_MOST_GAIN = 3.5
 
 
 class Link(NamedTuple):
@@ -58,18 +59,21 @@ def _likeliest_sequence(places: list[int], values: list[int], odds: list[float],
     rivals, ends = Counter(values), defaultdict[int, list[Link]](list)
     best = None
     for place, value, own in zip(places, values, odds, strict=True):
-        link = Link(own, place, value, 0, None)
+        most, length_then, previous = own, 0.0, None
         for step in (1, 2, 3):
-            for earlier in ends.get(value - step, ())[-8:]:
+            for earlier in ends[value - step][-8:] if value - step in ends else ():
+                if earlier.odds + own + _MOST_GAIN - 2 * (step - 1) <= most:
+                    continue
                 page = (place - earlier.place) / step
                 if SHORTEST_PAGE <= page <= LONGEST_PAGE:
                     uneven = 5 * abs(math.log(page / earlier.page_length)) if earlier.page_length else 0
                     # The rarer the value in this document, the less likely that it stands a page further on by chance.
-                    gain = own + min(math.log(2 * length / rivals[value] / page), 3.5)
+                    gain = own + min(math.log(2 * length / rivals[value] / page), _MOST_GAIN)
                     total = earlier.odds + gain - min(uneven, 4) - 2 * (step - 1)
-                    link = Link(total, place, value, page, earlier) if total > link.odds else link
-        ends[value].append(link)
-        best = link if link.previous and (best is None or link.odds > best.odds) else best
+                    if total > most:
+                        most, length_then, previous = total, page, earlier
+        ends[value].append(link := Link(most, place, value, length_then, previous))
+        best = link if previous and (best is None or most > best.odds) else best
     sequence = []
     while best:
         sequence.append(best)
@@ -94,7 +98,6 @@ def _is_pagination(draft: Draft, sequence: list[Link], start: int, end: int) -> 
     )
 
 
-@remembered
 def _around_number(word: str) -> tuple[str, int, str] | None:
     found = _INSIDE_WORD.fullmatch(word)
     return (found[1], int(found[2]), found[3]) if found and word.lower() not in lexicon().rows else None

@@ -46,10 +46,8 @@ def _find(draft: Draft) -> Bools:
     samples = np.repeat(starts.take(long), counts) + _STRIDE * ranges(np.zeros_like(counts), counts)
     odds = np.clip(MODEL.score(Context(draft, samples)), -2 * UNIT, 2 * UNIT)
     numbers, values = integers(draft)
-    years = np.union1d(
-        numbers[(values > 1700) & (values < 2100)],
-        draft.where(draft.words.matching(_YEAR.match, draft.words.having(HAS_DIGIT | HAS_MARK))),
-    )
+    glued = draft.where(draft.words.matching(_YEAR.match, draft.words.having(HAS_DIGIT | HAS_MARK)))
+    years = np.sort(np.concatenate([numbers[(values > 1700) & (values < 2100)], glued]))
     headings = draft.where(draft.words.among(HEADINGS))
     stops = np.flatnonzero(draft.trait("flags") & ENDS_STOP)
     bounds = offsets(counts)

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import itertools
+import statistics
 from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
 
-from lemmend.tasks.arrays import Ints, run_starts
+from lemmend.tasks.arrays import Ints, run_starts, sorted_set
 from lemmend.tasks.clean.links import is_link
 from lemmend.tasks.sentences.numerals import integers
 from lemmend.tasks.sentences.page_numbers import LONGEST_PAGE, SHORTEST_PAGE
@@ -20,13 +21,15 @@ from lemmend.tasks.text.words import DIGITS, EDGE, ENDS_STOP, HAS_LETTER, HAS_ST
 
 _IMPRINT = ("©", "issn", "copyright", "downloaded")
 _SEED, _LONGEST = 4, 80
+# The shape that all numbers share.
+_NUMBER = 1
 # A head at the very start is the article's citation, which the front matter keeps.
 _FRONT = 40
 
 
 def _repeats(draft: Draft, anchors: Ints, shapes: Ints) -> Iterator[list[int]]:
     """The starts of each run of _SEED tokens, at an anchor, that recurs a page or two apart through a document."""
-    starts = np.unique(np.concatenate([anchors, anchors - _SEED + 1]))
+    starts = sorted_set(np.concatenate([anchors, anchors - _SEED + 1]))
     docs = draft.doc(starts)
     keys = docs.astype(np.uint64)
     for step in range(_SEED):
@@ -48,6 +51,12 @@ def _repeats(draft: Draft, anchors: Ints, shapes: Ints) -> Iterator[list[int]]:
         yield starts[first : first + count].tolist()
 
 
+def _is_regular(starts: list[int]) -> bool:
+    gaps = [after - before for before, after in itertools.pairwise(starts)]
+    usual = statistics.median(gaps)
+    return sum(0.5 < gap / usual < 2.2 for gap in gaps) / len(gaps) >= 0.65
+
+
 def _reach(shape: memoryview, edges: list[int], step: int) -> dict[int, int]:
     """How far the repeats go on agreeing from each edge. Left and right pages may agree only among themselves."""
     least = max(3, len(edges) // 3)
@@ -57,9 +66,9 @@ def _reach(shape: memoryview, edges: list[int], step: int) -> dict[int, int]:
         members, depth, parted_at = groups.pop()
         if depth - parted_at >= 3 or len(members) >= max(0.8 * len(edges), 3):
             reach.update(dict.fromkeys(members, depth))
-        branches = defaultdict(list)
+        branches, offset = defaultdict(list), step * (depth + 1)
         for edge in members if depth < _LONGEST else ():
-            branches[shape[edge + step * (depth + 1)]].append(edge)
+            branches[shape[edge + offset]].append(edge)
         for key, branch in branches.items():
             if key and len(branch) >= least:
                 groups.append((branch, depth + 1, parted_at if len(branch) >= 0.8 * len(members) else depth))
@@ -95,25 +104,26 @@ def running_head(draft: Draft) -> Iterator[Rewrite]:
     """These words recur a page apart through the document, with a rising page number or a publisher's imprint."""
     words = draft.words
     imprint = words.among(_IMPRINT) | words.matching(is_link, words.having(HAS_STOP))
-    shapes = np.where(words.having(DIGITS), 1, words.trait("word")).astype(np.uint32)
+    shapes = np.where(words.having(DIGITS), _NUMBER, words.trait("word")).astype(np.uint32)
     shape, lettered = draft.each(shapes).data, words.having(HAS_LETTER)
     taken = np.zeros(len(draft) + 1, np.bool_)
     repeats = _repeats(draft, np.concatenate([integers(draft)[0], draft.where(imprint)]), shapes)
     for starts in sorted(repeats, key=lambda starts: (-len(starts), starts[0])):
-        places = np.array(starts)
-        gaps = np.diff(places) / np.median(np.diff(places))
-        if taken[places].mean() > 0.5 or ((gaps > 0.5) & (gaps < 2.2)).mean() < 0.65:
+        if 2 * np.count_nonzero(taken[starts]) > len(starts) or not _is_regular(starts):
             continue
         left, right = _reach(shape, starts, -1), _reach(shape, [start + _SEED - 1 for start in starts], 1)
-        spans = [_trimmed(draft, start - left[start], start + _SEED + right[start + _SEED - 1]) for start in starts]
         shared = range(-min(left.values()), _SEED + min(right.values()))
         tokens = draft.token[starts[0] + shared.start : starts[0] + shared.stop]
-        numbered = any(_counts_pages(draft, starts, offset) for offset in shared)
-        printed = imprint.take(tokens).any() and len(starts) >= 4 and draft.text(spans[0][0] - 1) not in "(["
+        numbered = any(_counts_pages(draft, starts, at) for at in shared if shape[starts[0] + at] == _NUMBER)
+        printed = len(starts) >= 4 and imprint.take(tokens).any()
+        if not (numbered or printed):
+            continue
+        spans = [_trimmed(draft, start - left[start], start + _SEED + right[start + _SEED - 1]) for start in starts]
+        printed = printed and draft.text(spans[0][0] - 1) not in "(["
         # Numbered paragraphs and refrains start where a sentence ends; a page does not wait for that.
         interrupts = (~draft.has(np.array([start - 1 for start, _ in spans]), ENDS_STOP)).mean() > 0.3
         if interrupts and lettered.take(tokens).sum() >= 2 - printed and (numbered or printed):
-            first = draft.extents[draft.doc(places[:1])[0], 0]
+            first = draft.extents[draft.doc(np.array(starts[:1]))[0], 0]
             for start, end in spans:
                 fresh = np.flatnonzero(np.diff(~taken[start:end], prepend=False, append=False)) + start
                 taken[start:end] = True

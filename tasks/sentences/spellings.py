@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import struct
 from collections.abc import Sequence
 
 import numpy as np
@@ -30,6 +29,8 @@ def parts_of(word: str) -> tuple[str, ...]:
 
 def _raised(letters: str) -> str:
     """Greek letters are symbols, and `ß` has no capital of its own."""
+    if letters.isascii():
+        return letters.upper()
     return "".join(
         letter.upper() if letter < "ɐ" and letter != "µ" and letter.upper().lower() == letter else letter
         for letter in letters
@@ -69,14 +70,13 @@ def listed_cases(word: str) -> Sequence[int]:
     return [1 + case_class(part) for part in parts[:count]] if len(parts) >= count else [1 + LOWER] * count
 
 
-@remembered
-def look(part: str) -> bytes:
+def look(part: str) -> tuple[int, ...]:
     """Four numbers: the part's pattern of vowels and consonants, which tells a word from an acronym; its listed
     form's class; its letters without a closing number; and its last two letters."""
     form, sounds = lexicon().form(part), part.translate(_SOUNDS)
     pattern = sounds if len(sounds) <= 6 else f"{sounds[:3]}~{sounds[-2:]}"
     listed = 1 + case_class(form) if form else 0
-    return struct.pack("=4I", word_hash(pattern), listed, word_hash(part.rstrip("0123456789")), word_hash(part[-2:]))
+    return word_hash(pattern), listed, word_hash(part.rstrip("0123456789")), word_hash(part[-2:])
 
 
 def usage(words: Words) -> dict[str, Ints]:

@@ -110,7 +110,7 @@ class Draft:
         return self.words.spell(self.token.take(places))
 
     def text(self, place: int) -> str:
-        return self.words.strings[self.token.item(place)]
+        return self.words[self.token.item(place)]
 
     def doc(self, places: Ints) -> Ints:
         """The documents of these tokens; the padding's is one past the last."""

@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from lemmend.tasks.arrays import Bools, numbers
+from lemmend.tasks.arrays import numbers
 
 DATA = Path(__file__).parent / "data"
 
@@ -60,7 +60,8 @@ class Lexicon:
 
     def __init__(self, folder: Path) -> None:
         table = pq.ParquetFile(folder / "lexicon.parquet").read(use_threads=False)
-        self.rows: dict[str, int] = dict(zip(table["word"].to_pylist(), range(len(table)), strict=True))
+        self.words = table["word"].combine_chunks()
+        self.rows: dict[str, int] = dict(zip(self.words.to_pylist(), range(len(table)), strict=True))
         self.columns = {name: numbers(table[name]) for name in table.column_names if name not in ("word", "form")}
         self.irregular: dict[str, dict[str, list[str]]] = json.loads((folder / "irregular.json").read_bytes())
         self.residues = np.zeros(RESIDUE_SLOTS, np.bool_)
@@ -114,12 +115,3 @@ def use_lexicon(folder: Path) -> None:
         _folder = folder
         for forget in (lexicon.cache_clear, *_forgetters):
             forget()
-
-
-def known(words: list[str]) -> Bools:
-    """Which of these lower-case words are English words or well-known names."""
-    book = lexicon()
-    rows = np.fromiter((book.rows.get(word, 0) for word in words), np.int32, len(words))
-    level, name_level, articles = (book.columns[name].take(rows) for name in ("level", "name_level", "articles"))
-    found: Bools = (level < UNLISTED) | (name_level < UNLISTED) | (articles >= 3)
-    return found
