@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import os
 import threading
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
@@ -17,6 +18,9 @@ from lemmend.startup import admit_pandas, heavy_imports
 CONSOLE_LOGGERS = ("prefect", "prefect._internal", "EventsWorker", "APILogWorker")
 # Prefect's background senders serve the whole process, so runs in several threads take turns.
 _ONE_PRIVATE_SERVER = threading.Lock()
+_LOGGERS_LOCK = threading.Lock()
+_muted: dict[logging.Logger, tuple[bool, list[logging.Handler]]] = {}
+_mutings = Counter[logging.Logger]()
 
 
 class Connection:
@@ -95,11 +99,17 @@ def _no_console_logs() -> Iterator[None]:
 
     quiet = not os.environ.get("PREFECT_LOGGING_LEVEL") and FlowRunContext.get() is None
     loggers = [logging.getLogger(name) for name in CONSOLE_LOGGERS] if quiet else []
-    before = [(logger.propagate, logger.handlers) for logger in loggers]
-    for logger in loggers:
-        logger.propagate, logger.handlers = False, [logging.NullHandler()]
+    # Runs in several threads overlap: the first one in saves each logger's state, and the last one out restores it.
+    with _LOGGERS_LOCK:
+        for logger in loggers:
+            _muted.setdefault(logger, (logger.propagate, logger.handlers))
+            _mutings[logger] += 1
+            logger.propagate, logger.handlers = False, [logging.NullHandler()]
     try:
         yield
     finally:
-        for logger, state in zip(loggers, before, strict=True):
-            logger.propagate, logger.handlers = state
+        with _LOGGERS_LOCK:
+            _mutings.subtract(loggers)
+            for logger in loggers:
+                if not _mutings[logger]:
+                    logger.propagate, logger.handlers = _muted.pop(logger)

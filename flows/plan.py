@@ -20,8 +20,8 @@ from lemmend.tasks import validate
 from lemmend.tasks.export.files import digest_of
 from lemmend.tasks.validate import Inventory, Source
 
-# In bytes of input; the usual shard has about 450,000 tokens.
-SHARD_LEAST, SHARD_SLACK, SHARD_MOST = 16_000_000, 4_000_000, 24_000_000
+# In bytes of input; the usual shard has about 350,000 tokens.
+SHARD_LEAST, SHARD_SLACK, SHARD_MOST = 12_000_000, 4_000_000, 20_000_000
 DOCUMENT_OVERHEAD = 1_000
 
 CHANGED_WHILE_READ, WORKER_DIED = "changed-while-read", "worker-died"

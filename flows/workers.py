@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import os
 import pickle
 import queue
@@ -16,7 +15,7 @@ from typing import Any, Generic, TypeVar
 
 from lemmend.errors import LemmendError
 from lemmend.flows.children import Child, take_output
-from lemmend.startup import bar_pandas
+from lemmend.startup import bar_pandas, collect_seldom
 
 MOST_BY_DEFAULT = 8
 # Each worker has one core, and one heap for Arrow and NumPy. Without the last two, glibc maps every large array
@@ -118,8 +117,7 @@ def _serve() -> None:
 
     threading.Thread(target=listen, daemon=True).start()
     bar_pandas()
-    # What is remembered of words is many objects and no garbage, so each is looked at once, between two jobs.
-    gc.disable()
+    collect_seldom()
     while True:
         try:
             function, argument = pickle.loads(requests.get())
@@ -132,8 +130,6 @@ def _serve() -> None:
             output.flush()
         except BrokenPipeError:
             os._exit(0)
-        gc.collect()
-        gc.freeze()
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from collections.abc import Sequence
 import lemmend
 from lemmend import commands
 from lemmend.errors import LemmendError
-from lemmend.startup import bar_pandas, defer_statistics
+from lemmend.startup import bar_pandas, collect_seldom, defer_statistics
 from lemmend.terminal import printable
 
 INTERRUPTED = 130
@@ -37,6 +37,7 @@ def build_parser() -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:  # The process is ours.
         bar_pandas()
+        collect_seldom()
         defer_statistics()
         atexit.register(gc.freeze)  # Spares the last collection, of everything that Prefect has loaded.
     try:

@@ -41,6 +41,11 @@ def defer_statistics() -> None:
     sys.modules.setdefault("scipy.stats", _Deferred("scipy.stats"))
 
 
+def collect_seldom() -> None:
+    """Libraries and remembered words are many objects and no garbage, and each collection would go through them."""
+    gc.set_threshold(200_000, 100, 100)
+
+
 @contextmanager
 def heavy_imports() -> Iterator[None]:
     """Large libraries make many objects and no garbage, so collecting while they load is wasted time."""

@@ -44,7 +44,7 @@ def split_number(draft: Draft) -> Iterator[Rewrite]:
     numbers = numbers[
         draft.has(numbers + 2, DIGITS) & draft.is_among(numbers + 1, ".,") & ~draft.is_among(numbers - 1, "-–/:")
     ]
-    for place in numbers.tolist():
+    for place in numbers[draft.is_among(numbers, "0") | draft.is_among(numbers + 2, ["000"])].tolist():
         text = "".join(map(draft.text, range(place, place + 3)))
         if re.fullmatch(r"0\.(?:0\d+|\d\d+)|[1-9]\d{0,2},000", text) and draft.text(place + 3) != ".":
             yield place, place + 3, [Piece(text, text, tags.NUM)]

@@ -105,9 +105,14 @@ def _odds(draft: Draft, starts: Ints, wholes: Ints) -> Ints:
     return odds
 
 
+def _pairs(draft: Draft, starts: Ints) -> Ints:
+    """One number for each token with the next."""
+    return draft.index.take(starts) << 32 | draft.index.take(starts + 1)
+
+
 def _repeats(draft: Draft, starts: Ints) -> Ints:
     """How often each pair stands in its document."""
-    pairs, _ = distinct(draft.index.take(starts) << 32 | draft.index.take(starts + 1))
+    pairs, _ = distinct(_pairs(draft, starts))
     groups, _ = distinct(pairs << 32 | draft.doc(starts))
     return np.bincount(groups).take(groups)
 
@@ -134,12 +139,13 @@ def split_word(draft: Draft) -> Iterator[Rewrite]:
     starts = starts[words.joins(draft.index.take(starts), draft.index.take(starts + 1))]
     hashes = words.trait("word")
     starts = starts[book.pairs(hashes.take(draft.token.take(starts)), hashes.take(draft.token.take(starts + 1))) < 32]
-    texts = list(map(str.__add__, draft.spell(starts), draft.spell(starts + 1)))
-    lower = [text.lower() for text in texts]
+    which, pairs = distinct(_pairs(draft, starts))
+    texts = list(map(str.__add__, words.spell(pairs >> 32), words.spell(pairs & 0xFFFFFFFF)))
+    lower = list(map(str.lower, texts))
     listed = np.fromiter(map(book.rows.__contains__, lower), np.bool_, len(lower))
-    real = np.flatnonzero(listed | (draft.uses(draft.doc(starts), words.find(lower)) > 0))
-    starts, texts = starts.take(real), [texts[at] for at in real.tolist()]
-    odds = _odds(draft, starts, words.codes([text.lower() for text in texts]))
+    real = listed.take(which) | (draft.uses(draft.doc(starts), words.find(lower).take(which)) > 0)
+    starts, which = starts[real], which[real].tolist()
+    odds = _odds(draft, starts, words.codes([lower[at] for at in which]))
     docs = draft.doc(starts)
     plain = np.bincount(docs[odds + _CLEAN_RATE_BITS >= _PLAIN], minlength=draft.document_count)
     rate = np.where(plain > 0, magnitude(plain) - magnitude(draft.lengths) + 1, _CLEAN_RATE_BITS)
@@ -148,7 +154,7 @@ def split_word(draft: Draft) -> Iterator[Rewrite]:
     yields = np.zeros(len(starts), np.bool_)
     yields[:-1] = (np.diff(starts) == 1) & (np.diff(odds) > 0)
     for at in np.flatnonzero((odds >= _LEAST) & ~yields).tolist():
-        yield starts.item(at), starts.item(at) + 2, [piece(texts[at], draft.tag.item(starts.item(at) + 1))]
+        yield starts.item(at), starts.item(at) + 2, [piece(texts[which[at]], draft.tag.item(starts.item(at) + 1))]
 
 
 @rule("split-name")

@@ -17,7 +17,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from lemmend.tasks.arrays import dictionary, encoded, numbers, offsets, run_starts, whole
+from lemmend.tasks.arrays import encoded, numbers, offsets, run_starts, whole
 
 DICTIONARY_COLUMNS = b"lemmend:dictionary_columns"
 PAGE_ROWS = 1 << 18
@@ -103,9 +103,10 @@ def _stored(array: pa.Array, final: bool) -> pa.Array:
     np.minimum.at(first, heads, np.arange(len(heads), dtype=np.int32))
     used = np.flatnonzero(first[:-1] < len(heads))
     used = used[np.argsort(first[used])]
-    renumbered = np.full(len(first), -1, np.int32)
+    renumbered = np.zeros(len(first), np.int32)
     renumbered[used] = np.arange(len(used))
-    return dictionary(renumbered.take(codes), distinct.take(used))
+    indices = pa.array(renumbered.take(codes), mask=codes < 0 if array.null_count else None)
+    return pa.DictionaryArray.from_arrays(indices, distinct.take(used), safe=False)
 
 
 def _leaves(name: str, kind: pa.DataType) -> Iterator[tuple[str, pa.DataType]]:

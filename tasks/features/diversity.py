@@ -11,7 +11,7 @@ from lemmend.tasks.features.groups import Floats, Groups, ratio
 WINDOW = 50
 MTLD_PERCENT = 72
 _NEVER = 2**30
-_LANE = 4096
+_LANE = 1024
 _WIDTHS = (128, 512)
 
 

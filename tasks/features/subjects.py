@@ -23,7 +23,8 @@ def count_subjects(text: Text, prose: Bools, options: FeatureOptions) -> dict[st
     codes, lemmas, _ = lowered(text.lemmas)
     places = np.flatnonzero(prose & tag_set("NOUN", "PROPN", "VERB", "ADJ").take(text.tag))
     lemma = codes.take(text.lemma.take(places))
-    stop = is_stop(lemmas, options).take(lemma) | is_stop(text.forms.lower, options).take(text.form.take(places))
+    stops = is_stop(pa.concat_arrays([lemmas, text.forms.lower]), options)
+    stop = stops.take(lemma) | stops[len(lemmas) :].take(text.form.take(places))
     places, lemma = places[~stop], lemma[~stop]
 
     keys = np.sort(text.document.take(places) << 32 | lemma)

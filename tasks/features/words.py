@@ -45,8 +45,7 @@ def is_stop(lower: pa.Array, options: FeatureOptions) -> Bools:
     listed = pa.array([word + ending for word in stop_list(options) for ending in ("", ".")])
     stop: Bools = numbers(pc.is_in(lower, value_set=listed))
     mixed = ~numbers(pc.utf8_is_alpha(lower))
-    stop |= mixed & ~matches(lower, r"\pL", mixed)
-    stop |= matches(lower, f"{_CLITIC_OR_LINK}|{_INITIALS}", mixed)
+    stop |= matches(lower, rf"^\PL*$|{_CLITIC_OR_LINK}|{_INITIALS}", mixed)
     return stop | _is_lone_letter(lower)
 
 

@@ -68,8 +68,8 @@ def candidates(draft: Draft) -> Ints:
     numbers = section_numbers(draft)
     chosen[ranges(numbers, np.minimum(draft.extents[draft.doc(numbers), 1] - numbers, LONGEST_HEADING))] = True
     chosen[draft.where((_usual_case(draft.words) == 0) & (draft.words.trait("case") > 0))] = True
-    places = np.flatnonzero(chosen[1:] & draft.space[:-1]) + 1
-    return places[draft.in_documents(places, draft.english) & (draft.token.take(places - 1) != EDGE)]
+    places = np.flatnonzero(chosen[1:] & draft.space[:-1] & (draft.token[:-1] != EDGE)) + 1
+    return places[draft.in_documents(places, draft.english)]
 
 
 def _usual_case(words: Words) -> Ints:
@@ -104,7 +104,7 @@ def surroundings(draft: Draft, places: Ints) -> Context:
     participle = words.trait("suffix") == word_hash("ing")
     is_finite = ((draft.tag == tags.VERB) & ~draft.each(participle)) | (draft.tag == tags.AUX)
     verbs, finite = offsets(is_finite), np.flatnonzero(is_finite | (draft.token == EDGE))
-    commas, docs = draft.where(words.among(",;")), draft.doc(places)
+    commas, docs = offsets(draft.each(words.among(",;"))), draft.doc(places)
     # How much more at home each word is in a heading than in prose.
     titular = magnitude((words.listed("headings").astype(np.int64) * 256 + 256) // (words.listed("uses") + 40))
     titular_sums = offsets(draft.each(titular))
@@ -144,7 +144,7 @@ def surroundings(draft: Draft, places: Ints) -> Context:
         "early": np.minimum(magnitude(places - draft.extents[docs, 0]), 8),
         "titular": (titular_sums.take(places) - titular_sums.take(first)) * 2 // np.maximum(places - first, 1),
         "subject": np.minimum(finite.take(np.searchsorted(finite, places)) - places, 9),
-        "commas": np.searchsorted(commas, places) > np.searchsorted(commas, first),
+        "commas": commas.take(places) > commas.take(first),
         "ending": hashes.take(last),
         "echo": _echoes(draft, places),
         "pair": pair(0),

@@ -115,7 +115,7 @@ def running_head(draft: Draft) -> Iterator[Rewrite]:
         shared = range(-min(left.values()), _SEED + min(right.values()))
         tokens = draft.token[starts[0] + shared.start : starts[0] + shared.stop]
         numbered = any(_counts_pages(draft, starts, at) for at in shared if shape[starts[0] + at] == _NUMBER)
-        printed = len(starts) >= 4 and imprint.take(tokens).any()
+        printed = len(starts) >= 4 and bool(imprint.take(tokens).any())
         if not (numbered or printed):
             continue
         spans = [_trimmed(draft, start - left[start], start + _SEED + right[start + _SEED - 1]) for start in starts]

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from lemmend.tasks.arrays import Bools, Ints, codes_in, dictionary, encoded, numbers, offsets, run_starts, whole
+from lemmend.tasks.arrays import Bools, Ints, codes_in, dictionary, encoded, numbers, offsets, ranges, run_starts, whole
 from lemmend.tasks.shard import TOKENS, UPOS, Shard
 from lemmend.tasks.text.options import RepairOptions
 from lemmend.tasks.text.tags import NO_TAG
@@ -34,11 +34,13 @@ class Draft:
         self.options, self.words, self.documents = options, Words(), documents
         self.document_count = len(documents)
         doc = codes_in(table["doc_id"], documents["doc_id"])
-        places = np.arange(len(doc)) + REACH * (doc.astype(np.int64) + 1)
+        real = np.ones(len(doc) + REACH * (len(documents) + 1), np.bool_)
+        gaps = np.arange(len(documents) + 1, dtype=doc.dtype)
+        real[ranges(np.searchsorted(doc, gaps) + REACH * gaps, np.full(len(gaps), REACH))] = False
 
         def padded(values: NDArray[Any], fill: int) -> NDArray[Any]:
-            column = np.full(len(doc) + REACH * (len(documents) + 1), fill, values.dtype)
-            column[places] = values
+            column = np.full(len(real), fill, values.dtype)
+            column[real] = values
             return column
 
         def of_documents(name: str, default: object) -> NDArray[Any]:

@@ -14,6 +14,9 @@ _OTHER = word_set("he she his her him you your my me said")
 
 
 def is_scientific(draft: Draft) -> Bools:
-    science, other = (draft.per_document(draft.where(draft.words.among(markers))) for markers in (_SCIENCE, _OTHER))
-    scientific: Bools = (science - other) * 200 > draft.lengths
-    return scientific
+    def judge() -> Bools:
+        science, other = (draft.per_document(draft.where(draft.words.among(words))) for words in (_SCIENCE, _OTHER))
+        scientific: Bools = (science - other) * 200 > draft.lengths
+        return scientific
+
+    return draft.derived("scientific", judge)

@@ -11,6 +11,7 @@ from typing import TypeVar
 
 from filelock import FileLock
 
+from lemmend.tasks.export.parquet import plain_table
 from lemmend.tasks.shard import Refusal
 from lemmend.tasks.validate import archives
 from lemmend.tasks.validate.cache import Cache, sha256_of
@@ -150,4 +151,4 @@ class _Search:
         if one.extent.rows != other.extent.rows:
             return False
         (first, faults), (second, _) = (read_shard([source], self.options) for source in (one, other))
-        return not faults and bool(first.tokens.equals(second.tokens))
+        return not faults and bool(plain_table(first.tokens).equals(plain_table(second.tokens)))

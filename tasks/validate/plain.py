@@ -53,7 +53,7 @@ def parse(bodies: Sequence[memoryview]) -> pa.Table | None:
     try:
         return csv.read_csv(
             pa.BufferReader(b"\n".join(bodies)),
-            csv.ReadOptions(column_names=REQUIRED, use_threads=False, block_size=4 << 20),
+            csv.ReadOptions(column_names=REQUIRED, use_threads=False, block_size=32 << 20),
             csv.ParseOptions(delimiter="\t", quote_char=False),
             csv.ConvertOptions(column_types=TYPES, include_columns=list(TYPES), null_values=[]),
         )

@@ -11,6 +11,7 @@ from forms import bare, database, feather, frame, like_r, parquet, quoted, tarre
 from tables import COLUMNS, rows, tsv
 
 from lemmend.errors import LemmendError, UsageError
+from lemmend.tasks.export.parquet import plain_table
 from lemmend.tasks.validate import ReadOptions, from_table, line_of, lines
 
 ONE = rows('he/PRON said " null , nan ; 007 " . | “/"/PUNCT NA \\ café 1,5 ”/"/PUNCT # lemma', "one")
@@ -77,7 +78,7 @@ def test_each_form_gives_the_same_tokens(read, clean, name, block_bytes, monkeyp
     monkeypatch.setattr(lines, "BLOCK_BYTES", block_bytes)
     found = read({name: FORMS[name]})
     assert (found.refused, found.skipped) == ([], [])
-    assert found.shard.tokens.equals(clean.shard.tokens)
+    assert plain_table(found.shard.tokens) == plain_table(clean.shard.tokens)
 
 
 @pytest.mark.parametrize(
@@ -91,7 +92,7 @@ def test_each_form_gives_the_same_tokens(read, clean, name, block_bytes, monkeyp
     ],
 )
 def test_a_file_that_looks_plain_shares_a_shard_with_plain_ones(read, clean, content):
-    assert read({"one.pos": content, "two.pos": bare(TWO)}).shard.tokens.equals(clean.shard.tokens)
+    assert plain_table(read({"one.pos": content, "two.pos": bare(TWO)}).shard.tokens) == plain_table(clean.shard.tokens)
 
 
 def test_numbers_start_from_one_whatever_the_input_has(read):
@@ -167,7 +168,7 @@ def test_wrong_options_are_usage_errors(settings):
 
 def test_a_table_in_memory_is_read_like_a_file(clean):
     table = pa.Table.from_pandas(frame(BOTH[::-1]).rename(columns={"id": "doc_id"}).astype({"sid": float}))
-    assert from_table(table, ReadOptions()).tokens.equals(clean.shard.tokens)
+    assert plain_table(from_table(table, ReadOptions()).tokens) == plain_table(clean.shard.tokens)
 
 
 @pytest.mark.parametrize(
