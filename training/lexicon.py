@@ -113,7 +113,7 @@ class Tally:
         articles, level = self.counts["articles"], self.levels["level"]
         parts = {word for word, count in articles.items() if count >= 3 or level.get(word, UNLISTED) <= 50}
         for word in articles:
-            if word.count("-") == 1:
+            if word.count("-") == 1 and word != "-":
                 left, right = word.split("-")
                 self.counts["hyphen_left"][left] += 1
                 self.counts["hyphen_right"][right] += 1

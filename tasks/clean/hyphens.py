@@ -22,6 +22,7 @@ from lemmend.tasks.text.words import ALPHA, ENDS_ALNUM, HAS_LETTER, HAS_MARK, NU
 HYPHENS = "-‐‑⁃\xad"
 SUSPENDERS = ("and", "or", "to")
 _ODD_HYPHEN = re.compile(r"([^\W_]+)[‐‑⁃](?=([^\W_]+))")
+_AFFIXES = PREFIXES | tags.word_set("able ally fore fully hood less like ness ship some ward wards wise")
 _NOMINAL = tag_set(tags.NOUN, tags.PROPN)
 _MODIFIERS = tag_set(tags.ADJ, tags.NUM, tags.ADV, tags.ADP, tags.DET)
 
@@ -35,12 +36,21 @@ def keeps_hyphen(left: str, right: str) -> bool:
     if len(first) == 1 or (first[1:] != first[1:].lower() and second.islower()):
         return True
     first, second = first.lower(), second.lower()
+    # Writers differ on rare compounds of whole words, and this one had a hyphen.
+    is_loose = all(
+        len(part) > 2 and book.is_word(part, 60 if len(part) > 3 else 20) and part not in _AFFIXES
+        for part in (first, second)
+    )
+    if is_loose and not book.value("articles", first + second) and not book.is_word(first + second, 35):
+        return True
     closed = book.value("articles", first + second) + 2 * book.is_word(first + second, 60)
     hyphenated = book.value("articles", f"{first}-{second}")
     if closed or hyphenated:
         return hyphenated > closed
     if book.is_word(first + second, 80) and not (book.is_word(first, 35) and book.is_word(second, 35)):
         return False
+    if len(first) > 3 and len(second) > 5 and first not in PREFIXES and book.is_word(second, 35):
+        return True
     return book.value("hyphen_right", second) > 2 * book.value("closed_right", second) or (
         len(first) > 2
         and len(second) > 3
@@ -48,6 +58,11 @@ def keeps_hyphen(left: str, right: str) -> bool:
         and book.is_word(first, 50)
         and book.is_word(second, 50)
     )
+
+
+def is_suspended(left: str, right: str) -> bool:
+    """Whether a hyphen between these waits for a later word, as in `pre- and post-test`."""
+    return right in (*SUSPENDERS, "but") and not lexicon().is_word((left + right).lower().rpartition("-")[2], 50)
 
 
 def _ends_in_hyphen(word: str) -> bool:
@@ -60,13 +75,20 @@ def line_end_hyphen(draft: Draft) -> Iterator[Rewrite]:
     words = draft.words
     places = draft.where(words.matching(_ends_in_hyphen, words.having(OPENS_ALNUM | HAS_MARK, ENDS_ALNUM)))
     places = places[draft.has(places + 1, OPENS_ALNUM) & draft.has(places + 1, HAS_LETTER)]
-    for place in places.tolist():
+    firsts = np.flatnonzero(run_starts(places - np.arange(len(places))))
+    for place, count in zip(places.take(firsts).tolist(), np.diff(firsts, append=len(places)).tolist(), strict=True):
+        if count > 1:
+            # One word does not reach the end of two lines, so the hyphens of `son- in- law` are its own.
+            parts = list(map(draft.text, range(place, place + count + 1)))
+            if parts[-1].lower() not in tags.FUNCTION_WORDS and not parts[-1].lower().startswith(parts[0][:-1].lower()):
+                word = "-".join(part.rstrip(HYPHENS) for part in parts)
+                yield place, place + count + 1, [piece(word, draft.tag.item(place + count))]
+            continue
         left, right = draft.text(place)[:-1], draft.text(place + 1)
         keeps = draft.text(place)[-1] != "\xad" and keeps_hyphen(left, right)
         # `pre- and post-test`, and a speaker's `th- the`, are as they should be.
-        suspended = right in (*SUSPENDERS, "but") and not lexicon().is_word((left + right).lower(), 35)
         if (
-            not suspended
+            not is_suspended(left, right)
             and not right.lower().startswith(left.lower())
             and (not keeps or right.lower() not in tags.FUNCTION_WORDS)
         ):

@@ -196,7 +196,9 @@ def unreduced_lemma(word: str, lemma: str, tag: int) -> str | None:
             book.value("lower", word) > 2 * book.value("title", word) or book.value("name_level", word) > 80
         )
         return lemma_of(word, tags.NOUN) if is_common_noun and book.is_word(word, 50) else None
-    return lemma_of(word, tag) if tag == tags.NOUN or (tag == tags.VERB and _reduced(word, tag)) else None
+    # `lay` and `seed` are verbs in their own right, and the tagger took them so.
+    is_verb_form = tag == tags.VERB and _reduced(word, tag) and not is_a(word.rpartition("-")[2], classes.VERB)
+    return lemma_of(word, tag) if tag == tags.NOUN or is_verb_form else None
 
 
 @rule("plural-acronym")

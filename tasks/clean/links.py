@@ -55,7 +55,7 @@ def _continuation(draft: Draft, link: str, place: int) -> int:
         )
     if token.startswith("/"):
         return 1
-    if not token[0].isalnum():
+    if not token[0].isalnum() or (token.lower() in tags.FUNCTION_WORDS and after not in (".", "/", "-")):
         return 0
     if link[-1] in "/._=-":
         return int(

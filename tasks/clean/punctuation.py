@@ -89,6 +89,9 @@ def lost_space_after_stop(draft: Draft) -> Iterator[Rewrite]:
     in_code = draft.is_among(places + 1, "(=/") & ~draft.space.take(places) | draft.is_among(
         places - 1, ("/", "at", "visit")
     )
+    # Where the text has capitals, a sentence starts with one: `.social` is the name of a style.
+    is_lower = np.array([new[-1].token[0].islower() and new[0].token[1:2] != "." for _, _, new in rewrites], np.bool_)
+    in_code |= is_lower & draft.in_documents(places, draft.cased)
     for rewrite, head, used, alone, code in zip(
         rewrites, heads, head_uses, draft.own_uses(places) == 1, in_code, strict=True
     ):

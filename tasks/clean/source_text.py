@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 import numpy as np
 
 from lemmend.tasks.arrays import Ints, offsets
-from lemmend.tasks.clean.hyphens import keeps_hyphen
+from lemmend.tasks.clean.hyphens import is_suspended, keeps_hyphen
+from lemmend.tasks.clean.pieces import piece
 from lemmend.tasks.text.alignment import HYPHEN, Alignment, align, spaces
-from lemmend.tasks.text.changes import Replacements
+from lemmend.tasks.text.changes import Piece, Replacements, Rewrite
 from lemmend.tasks.text.draft import LINE_BREAK, PARAGRAPH_BREAK, Draft
 from lemmend.tasks.text.lexicon import remembered
 from lemmend.tasks.text.morphology import lemma_of
@@ -73,32 +75,6 @@ def _printed(draft: Draft) -> tuple[Ints, list[str], list[str]]:
 
 
 @remembered
-def _with_hyphens(token: str, printed: str) -> str:
-    parts = _LOST_HYPHEN.split(printed)
-    if "".join(parts).lower() != token:
-        return token
-    word = parts[0]
-    for part in parts[1:]:
-        word += "-" * keeps_hyphen(word, part) + part
-    return word.lower()
-
-
-@rule("hyphen-from-source")
-def hyphen_from_source(draft: Draft) -> Replacements:
-    """The source text has a hyphen here, at the end of a line, and it belongs to the word."""
-    places, tokens, printed = _printed(draft)
-    mended = {
-        at: new
-        for at, old in enumerate(printed)
-        if "-" in old and (new := _with_hyphens(tokens[at], old)) != tokens[at]
-    }
-    places, words = places.take(list(mended)), list(mended.values())
-    tag = draft.tag.take(places)
-    lemmas = list(map(lemma_of, words, tag.tolist()))
-    return Replacements.single(places, places + 1, draft.words.codes(words), draft.words.codes(lemmas), tag)
-
-
-@remembered
 def _with_case(token: str, printed: str) -> str:
     letters = re.sub(r"[-\s]", "", printed)
     if letters.lower() != token.replace("-", ""):
@@ -115,3 +91,33 @@ def case_from_source(draft: Draft) -> Replacements:
     differs = cased != draft.token.take(places)
     places = places[differs]
     return Replacements.single(places, places + 1, cased[differs], draft.lemma.take(places), draft.tag.take(places))
+
+
+def _with_hyphens(token: str, printed: str) -> list[str]:
+    """The words that the token was, if the source has a hyphen and white space inside it."""
+    parts = _LOST_HYPHEN.split(printed if token != token.lower() else printed.lower())
+    if "".join(parts) != token:
+        return [token]
+    words = parts[:1]
+    for part, shown in zip(parts[1:], _LOST_HYPHEN.split(printed)[1:], strict=True):
+        # `+/- 5` and `low- and high-income` had their spaces too.
+        if not words[-1][-1:].isalnum() or is_suspended(words[-1], part):
+            words[-1:] = [f"{words[-1]}-", part]
+        else:
+            words[-1] += "-" * keeps_hyphen(words[-1], shown) + part
+    return [word for word in words if word]
+
+
+@rule("hyphen-from-source")
+def hyphen_from_source(draft: Draft) -> Iterator[Rewrite]:
+    """The source text has a hyphen here, before a space or the end of a line, and it belongs to the word."""
+    places, tokens, printed = _printed(draft)
+    for at in [at for at, text in enumerate(printed) if "-" in text]:
+        place, words = places.item(at), _with_hyphens(tokens[at], printed[at])
+        if words != [tokens[at]]:
+            tag = draft.tag.item(place)
+            yield (
+                place,
+                place + 1,
+                [Piece(word, lemma_of(word.lower(), tag), tag) if len(words) == 1 else piece(word) for word in words],
+            )

@@ -33,6 +33,8 @@ def test_a_wrong_lemma_is_repaired(rule, given, lemma):
     "given",
     [
         "went/go/VERB",
+        "lay/lay/VERB",
+        "seed/seed/VERB",
         "mice/mouse/NOUN",
         "better/good/ADJ",
         "leaves/leaf/NOUN",

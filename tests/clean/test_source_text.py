@@ -27,3 +27,11 @@ def test_a_matching_text_is_used_and_another_is_not(tmp_path, make_export):
         "harbour wall.",
     ]
     assert "case-from-source" not in corpus.arrow("edits", doc_id="other")["rule"].to_pylist()
+
+
+def test_a_hyphen_keeps_its_space_and_an_unknown_word_is_rejoined(tmp_path, make_export):
+    source = "Both Qzx-/- mice and low- and high-fat diets had more polyqzorb-\nulase."
+    write(tmp_path / "pos", {"a": "both qzx-/mice and lowand high - fat diets had/VERB more polyqzorbulase ."})
+    (tmp_path / "txt").mkdir()
+    (tmp_path / "txt" / "a.txt").write_text(source)
+    assert lemmend.open(make_export(tmp_path)).arrow("sentences")["text"].to_pylist() == [source.replace("-\n", "")]

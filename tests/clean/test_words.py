@@ -8,6 +8,8 @@ REPAIRS = [
     ("line-end-hyphen", "modern agricul‐ ture", "modern agriculture"),
     ("line-end-hyphen", "the govern\xad | ment fell", "the government fell"),
     ("line-end-hyphen", "A well- known Story", "a well-known story"),
+    ("line-end-hyphen", "her mother- in- law came", "her mother-in-law came"),
+    ("line-end-hyphen", "a rain- cloud passed", "a rain-cloud passed"),
     ("odd-hyphen", "high‑risk loans in bank⁃ing", "high-risk loans in banking"),
     ("split-word", "the univer sity was closed", "the university was closed"),
     ("split-word", "the tempe | rature rose", "the temperature rose"),
@@ -39,6 +41,9 @@ REPAIRS = [
 ]
 
 SOUND = [
+    "short- medium- and long-term",
+    "type http:// before the name",
+    "The rule for .wide sets It",
     "it may be a way to sign in to the site , as any one of us can tell",
     "the database and the workflow run online throughout the weekend",
     "in vivo and in situ , per se , ad hoc and de facto",
@@ -59,7 +64,7 @@ def test_damage_is_repaired_and_recorded(rule, damaged, right):
 
 @pytest.mark.parametrize("sound", SOUND)
 def test_sound_words_stay(sound):
-    assert tokens(repaired(sound)) == sound.split()
+    assert tokens(repaired(sound)) == sound.lower().split()
 
 
 @pytest.mark.parametrize(
