@@ -26,6 +26,7 @@ from lemmend.tasks.text.words import (
 
 # Real documents have more unmarked starts than the training text has.
 LEAST_ODDS = -3 * UNIT // 4
+_ITEM_LETTERS, _LONGEST_ITEM = [f"{letter}." for letter in "abcdefghij"], 60
 
 
 def _set_off_headings(draft: Draft, opens: Bools, odds: Ints) -> None:
@@ -95,11 +96,36 @@ def _keep_citations_behind(draft: Draft, opens: Bools) -> None:
             opens[place], opens[place + 3] = False, draft.space[place + 2]
 
 
+def _keep_labels_inside(draft: Draft, opens: Bools) -> None:
+    """In `as eq. 4 in part 2 shows`, the label and its number end nothing. Only a caption may be no more than those."""
+    labels = draft.where(draft.words.among(LABELS))
+    labels = labels[~opens.take(labels) & draft.has(labels - 1, ALPHA)]
+    numbers = labels + 1 + draft.is_among(labels + 1, ".")
+    after = numbers[draft.has(numbers, DIGITS)] + 1
+    opens[after[(draft.tag.take(after) == tags.ADP) & ~draft.has(after, HAS_CAPITAL) & ~draft.opens.take(after)]] = (
+        False
+    )
+
+
+def _set_off_lettered_items(draft: Draft, opens: Bools) -> None:
+    """`a.`, `b.` and `c.` in a row each start an item. Initials and names of species have commas between them."""
+    places = draft.where(draft.words.among(_ITEM_LETTERS))
+    places = places[~draft.is_among(places - 1, [*",(&", *tags.FUNCTION_WORDS]) & ~in_references(draft).take(places)]
+    places = places[draft.space.take(places - 1) & ~draft.is_among(places - 1, _ITEM_LETTERS)]
+    letters = np.array([_ITEM_LETTERS.index(text.lower()) for text in draft.spell(places)], np.intp)
+    follows = (np.diff(letters) == 1) & (np.diff(places) < _LONGEST_ITEM) & (np.diff(draft.doc(places)) == 0)
+    for run in np.split(np.arange(len(places)), np.flatnonzero(~follows) + 1):
+        if len(run) >= 3 and letters[run[0]] <= 1:
+            opens[places[run]], opens[places[run] + 1] = True, False
+
+
 def _sentence_starts(draft: Draft) -> Bools:
     odds = odds_of_a_start(draft)
     opens = odds > LEAST_ODDS
     _keep_speech_together(draft, opens)
     _keep_citations_behind(draft, opens)
+    _keep_labels_inside(draft, opens)
+    _set_off_lettered_items(draft, opens)
     _set_off_headings(draft, opens, odds)
     _set_off_labels(draft, opens)
     _set_off_references(draft, opens)

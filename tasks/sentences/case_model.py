@@ -36,7 +36,11 @@ MODEL = Model(
     genre dictionary-1 lowness_ tag, genre dictionary+1 lowness_ tag, genre right_pair tag, genre left_pair tag,
     stem part_shape, stem murine, determined uses known, determined sounds, determined part_suffix known,
     uses sounds known, uses usual_, uses dictionary_, beside_name lowness_ uses, beside_name tag genre,
-    sibling part_shape slot, part_suffix known tag, part_ending known""",
+    sibling part_shape slot, part_suffix known tag, part_ending known,
+    chemical form part_shape, chemical part, chemical form defined""",
+)
+_CHEMISTRY = tags.word_set(
+    "solution solvent aqueous ion ions catalyst synthesized nanoparticles spectra nmr mmol oxide metal metals reaction"
 )
 
 
@@ -136,6 +140,7 @@ def _document_cues(draft: Draft, places: Ints, groups: Ints, keys: Ints, defined
         "defined": _among(keys, _in_document(np.repeat(draft.doc(defined), 3), words.find(forms))),
         "plural": has_singular,
         "genre": is_scientific(draft).take(docs),
+        "chemical": (draft.per_document(draft.where(words.among(_CHEMISTRY))) * 300 > draft.lengths).take(docs),
         # By convention a mouse gene is Pax6, and a human one PAX6.
         "murine": (draft.per_document(draft.where(words.among(("mouse", "mice")))) * 400 > draft.lengths).take(docs),
     }

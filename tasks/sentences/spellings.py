@@ -10,6 +10,7 @@ import numpy as np
 from lemmend.tasks.arrays import Ints
 from lemmend.tasks.clean.links import is_link
 from lemmend.tasks.emails import MASK
+from lemmend.tasks.sentences.formulas import as_formula
 from lemmend.tasks.text.lexicon import LOWER, MIXED, case_class, lexicon, remembered, word_hash
 from lemmend.tasks.text.models import magnitude, share
 from lemmend.tasks.text.words import Words
@@ -42,7 +43,7 @@ def spellings(part: str) -> tuple[str, str, str, str]:
     """The part in each case class: lower, title, upper and mixed."""
     form, title = lexicon().form(part), _raised(part[0]) + part[1:]
     if form.lower() != part or case_class(form) != MIXED:
-        form = (
+        form = as_formula(part) or (
             _raised(part[:-1]) + "s"
             if part.endswith("s")
             else "Mc" + _raised(part[2:3]) + part[3:]
@@ -75,7 +76,7 @@ def look(part: str) -> tuple[int, ...]:
     form's class; its letters without a closing number; and its last two letters."""
     form, sounds = lexicon().form(part), part.translate(_SOUNDS)
     pattern = sounds if len(sounds) <= 6 else f"{sounds[:3]}~{sounds[-2:]}"
-    listed = 1 + case_class(form) if form else 0
+    listed = 1 + case_class(form) if form else 5 * bool(as_formula(part))
     return word_hash(pattern), listed, word_hash(part.rstrip("0123456789")), word_hash(part[-2:])
 
 

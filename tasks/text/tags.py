@@ -45,7 +45,7 @@ PREFIXES = word_set(
 
 # Words that name the number after them.
 LABELS = word_set(
-    "figure figures fig figs table tables tab equation equations eq eqs section sections sec chapter chapters ch "
+    "figure figures fig figs table tables tab equation equations eq eqs section sections sec sect chapter chapters ch "
     "part appendix scheme step stage phase experiment study group model case example theorem lemma definition "
     "algorithm question item day week type grade level class rule article act scene book canto verse psalm exercise "
     "lesson note ref refs no nos vol volume issue pp p file video movie box panel lane line round trial task"

@@ -4,93 +4,20 @@ import re
 from pathlib import Path
 
 import pyarrow as pa
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from repairs import analysis, repaired, rules, tokens
 
 import lemmend
+from lemmend.tasks.text import memory
 from lemmend.tasks.text.catalogue import reasons
 
-WORDS = [
-    "the",
-    "of",
-    "and",
-    "a",
-    "we",
-    "data",
-    "models",
-    "compu",
-    "ter",
-    "low",
-    "resource",
-    "lowresource",
-    "lowand",
-    "thegreater",
-    "pre",
-    "trained",
-    "-",
-    "-",
-    "‐",
-    "\xad",
-    ".",
-    ".",
-    ",",
-    "(",
-    ")",
-    "[",
-    "]",
-    '"',
-    "'",
-    "“",
-    "”",
-    "/",
-    ":",
-    "@",
-    "1",
-    "2",
-    "3",
-    "0",
-    "05",
-    "000",
-    "2.1",
-    "references",
-    "abstract",
-    "introduction",
-    "keywords",
-    "fig",
-    "et",
-    "al",
-    "https",
-    "www.",
-    "doi.org",
-    "10.1109",
-    "é",
-    "ffi",
-    "ﬁeld",
-    "\uf061",
-    "\x01",
-    "°",
-    "c",
-    "mg",
-    "+",
-    "p53-/mice",
-    "+/+",
-    "-in",
-    "gpus.it",
-    "1]is",
-    "infor‐",
-    "infor19",
-    "mation",
-    "The",
-    "NASA",
-    "İ",
-    "ß",
-    "x@example.org",
-    "'s",
-    "n't",
-    "i",
-    "d",
-]
+WORDS = """the of and a we data models compu ter low resource lowresource lowand thegreater pre trained - - ‐ \xad
+    . . , ( )
+    [ ] " ' “ ” / : @ 1 2 3 0 05 000 2.1 references abstract introduction keywords fig et al https www. doi.org 10.1109
+    é ffi ﬁeld \uf061 \x01 ° c mg + p53-/mice +/+ -in gpus.it 1]is infor‐ infor19 mation son- in- a. b. c. The NASA İ ß
+    x@example.org 's n't i d""".split()  # noqa: SIM905
 TAGS = ["NOUN", "VERB", "PROPN", "PUNCT", "DET", "AUX", "NUM", "X"]
 
 words = st.sampled_from([*WORDS, " ", "\n"]) | st.text(st.characters(exclude_categories=["Cs"]), min_size=1, max_size=4)
@@ -115,6 +42,15 @@ def test_a_document_does_not_depend_on_its_neighbours(first, second, third):
         assert [row for row in getattr(together, name).to_pylist() if row["doc_id"] == "b"] == getattr(
             alone, name
         ).to_pylist()
+
+
+@settings(max_examples=30, derandomize=True, deadline=None)
+@given(documents)
+def test_a_result_does_not_depend_on_the_words_met_before(document):
+    remembering = lemmend.repair(frame({"a": document}))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(memory, "MOST_STRINGS", 0)
+        assert lemmend.repair(frame({"a": document})) == remembering
 
 
 @settings(max_examples=150, derandomize=True, deadline=None)

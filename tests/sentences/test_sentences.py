@@ -27,6 +27,18 @@ def article():
             ["this was shown before [12].", "it is true."],
         ),
         ("“ run/VERB ! ” | she/PRON cried/VERB . | we/PRON ran/VERB .", ["“run!” she cried.", "we ran."]),
+        (
+            "we/PRON used/VERB eq . | 7 in/ADP sect . | 2 for/ADP this/PRON .",
+            ["we used eq. 7 in sect. 2 for this."],
+        ),
+        (
+            "which/PRON is/AUX a/DET fruit ? | a. leek b. plum c. yam",
+            ["which is a fruit?", "a. leek", "b. plum", "c. yam"],
+        ),
+        (
+            "we/PRON grew/VERB a. niger , b. cereus and/CCONJ c. albicans on/ADP agar .",
+            ["we grew a. niger, b. cereus and c. albicans on agar."],
+        ),
         ("it/PRON is/AUX at/ADP www.example . | org/a_b now/ADV .", ["it is at www.example.org/a_b now."]),
     ],
 )
@@ -61,6 +73,11 @@ def test_case_is_restored():
         "The quick visual inspection (QVI) was built in France from DNA samples.",
         "I think that the QVI is sound.",
     ]
+
+
+def test_chemical_formulas_get_their_elements_capitals():
+    result = repaired("the/DET aqueous/ADJ solution of/ADP na2moo4 and/CCONJ pdcl2 gave/VERB the/DET metal oxide .")
+    assert texts(result) == ["The aqueous solution of Na2MoO4 and PdCl2 gave the metal oxide."]
 
 
 def test_cased_input_keeps_its_case():
