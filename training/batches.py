@@ -67,7 +67,7 @@ class Truth:
         for (start, end), units in zip(draft.extents.tolist(), batch.units, strict=True):
             text = "\n".join(unit["text"] for unit in units)
             tokens = draft.spell(np.arange(start, end))
-            found = align(tokens, text)
+            found = align(pa.array(tokens), text)
             unit_starts = np.cumsum([0, *(len(unit["text"]) + 1 for unit in units)])
             unit = np.searchsorted(unit_starts, found.starts, "right") - 1
             hyphenated = np.array([token.endswith("-") for token in tokens])

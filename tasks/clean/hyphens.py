@@ -154,6 +154,6 @@ def hyphenated_word(draft: Draft) -> Replacements:
         ],
         tags.ADJ,
     ).astype(np.int8)
-    token = joined(words, draft.token.take(ranges(starts, lengths)), lengths, "")
+    token = words.read(joined(words, draft.token.take(ranges(starts, lengths)), lengths, ""))
     lemma = words.codes(list(map(lemma_of, words.spell(words.trait("lower").take(token)), tag.tolist())))
     return Replacements.single(starts, lasts + 1, token, lemma, tag)

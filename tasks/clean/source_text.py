@@ -6,14 +6,14 @@ import re
 from collections.abc import Iterator
 
 import numpy as np
+import pyarrow.compute as pc
 
-from lemmend.tasks.arrays import Ints, offsets
+from lemmend.tasks.arrays import Bools, Ints, distinct, numbers, offsets
 from lemmend.tasks.clean.hyphens import is_suspended, keeps_hyphen
 from lemmend.tasks.clean.pieces import piece
 from lemmend.tasks.text.alignment import HYPHEN, Alignment, align, spaces
 from lemmend.tasks.text.changes import Piece, Replacements, Rewrite
 from lemmend.tasks.text.draft import LINE_BREAK, PARAGRAPH_BREAK, Draft
-from lemmend.tasks.text.lexicon import remembered
 from lemmend.tasks.text.morphology import lemma_of
 from lemmend.tasks.text.rules import rule
 from lemmend.tasks.text.words import HAS_HYPHEN
@@ -34,19 +34,18 @@ def _layout(alignment: Alignment) -> Ints:
     return layout
 
 
-def _read(draft: Draft, number: int, text: str) -> bool:
+def _read(draft: Draft, number: int, text: str, has_hyphen: Bools) -> bool:
     start, end = draft.extents[number].tolist()
     places = np.arange(start, end)
-    tokens = draft.spell(places)
+    tokens = draft.words.array(draft.token[start:end])
     alignment = align(tokens, text)
     if alignment.coverage < LEAST_COVERAGE:
         return False
-    hyphenated = draft.has(places, HAS_HYPHEN)
-    hyphenated[hyphenated] = [tokens[at].endswith("-") for at in np.flatnonzero(hyphenated).tolist()]
+    hyphenated = numbers(pc.ends_with(tokens, "-"))
     space, told = spaces(alignment, hyphenated)
     source, starts, ends = alignment.source, alignment.starts, alignment.ends
     # `a- (b)` reached the table as `a(b)`: what follows a lost hyphen is not told by the character after the token.
-    told &= (source.points.take(ends) != HYPHEN) | np.append(draft.has(places[1:], HAS_HYPHEN), False) | hyphenated
+    told &= (source.points.take(ends) != HYPHEN) | np.append(has_hyphen[start + 1 : end], False) | hyphenated
     told &= ~draft.settled[start:end]
     draft.space[places[told]], draft.settled[places[told]] = space[told], True
     draft.layout[start:end] = _layout(alignment)
@@ -61,21 +60,27 @@ def _read(draft: Draft, number: int, text: str) -> bool:
 
 def read_source_texts(draft: Draft, texts: list[str | None]) -> list[str]:
     """Align each document with its text, and say for each whether there was none, it was used, or it did not match."""
+    if not any(text is not None for text in texts):
+        return ["none"] * len(texts)
+    has_hyphen = draft.trait("flags") & HAS_HYPHEN != 0
     return [
-        "none" if text is None else "used" if _read(draft, number, text) else "mismatch"
+        "none" if text is None else "used" if _read(draft, number, text, has_hyphen) else "mismatch"
         for number, text in enumerate(texts)
     ]
 
 
-def _printed(draft: Draft) -> tuple[Ints, list[str], list[str]]:
-    """The tokens that the source prints otherwise: their places, their text and their printed text."""
+def _printed(draft: Draft) -> tuple[Ints, Ints, list[str], list[str]]:
+    """The places of the tokens that the source prints otherwise, and for each its row among the distinct pairs of a
+    token and its printed text."""
     codes = draft.printed.take(draft.origin) if draft.printed.any() else np.zeros(0, np.int32)
     places = np.flatnonzero(codes)
-    return places, draft.spell(places), draft.words.spell(codes.take(places))
+    which, pairs = distinct(draft.index.take(places) << 32 | codes.take(places))
+    return places, which, draft.words.spell(pairs >> 32), draft.words.spell(pairs & 0xFFFFFFFF)
 
 
-@remembered
 def _with_case(token: str, printed: str) -> str:
+    if printed.lower() == token and len(printed) == len(token):
+        return printed
     letters = re.sub(r"[-\s]", "", printed)
     if letters.lower() != token.replace("-", ""):
         return token
@@ -86,8 +91,8 @@ def _with_case(token: str, printed: str) -> str:
 @rule("case-from-source", any_language=True)
 def case_from_source(draft: Draft) -> Replacements:
     """The source text has this word's capitals."""
-    places, tokens, printed = _printed(draft)
-    cased = draft.words.codes(list(map(_with_case, tokens, printed)))
+    places, which, tokens, printed = _printed(draft)
+    cased = draft.words.codes(list(map(_with_case, tokens, printed))).take(which)
     differs = cased != draft.token.take(places)
     places = places[differs]
     return Replacements.single(places, places + 1, cased[differs], draft.lemma.take(places), draft.tag.take(places))
@@ -111,13 +116,11 @@ def _with_hyphens(token: str, printed: str) -> list[str]:
 @rule("hyphen-from-source")
 def hyphen_from_source(draft: Draft) -> Iterator[Rewrite]:
     """The source text has a hyphen here, before a space or the end of a line, and it belongs to the word."""
-    places, tokens, printed = _printed(draft)
-    for at in [at for at, text in enumerate(printed) if "-" in text]:
-        place, words = places.item(at), _with_hyphens(tokens[at], printed[at])
-        if words != [tokens[at]]:
-            tag = draft.tag.item(place)
-            yield (
-                place,
-                place + 1,
-                [Piece(word, lemma_of(word.lower(), tag), tag) if len(words) == 1 else piece(word) for word in words],
-            )
+    places, which, tokens, printed = _printed(draft)
+    mended = {at: _with_hyphens(tokens[at], text) for at, text in enumerate(printed) if "-" in text}
+    mended = {at: words for at, words in mended.items() if words != [tokens[at]]}
+    chosen = np.isin(which, list(mended))
+    for place, at in zip(places[chosen].tolist(), which[chosen].tolist(), strict=True):
+        words, tag = mended[at], draft.tag.item(place)
+        new = [Piece(words[0], lemma_of(words[0].lower(), tag), tag)] if len(words) == 1 else list(map(piece, words))
+        yield place, place + 1, new

@@ -6,8 +6,10 @@ import functools
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from lemmend.tasks.arrays import Bools, Ints, offsets
+from lemmend.tasks.arrays import Bools, Ints, numbers, offsets
 
 ANCHOR = 16
 HYPHEN = ord("-")
@@ -80,9 +82,10 @@ def _matching_blocks(ours: Ints, theirs: Ints) -> list[tuple[int, int, int]]:
     return blocks
 
 
-def align(tokens: list[str], text: str) -> Alignment:
-    ours, source = Characters("".join(tokens)), Characters(text)
-    bounds = offsets(ours.compared).take(offsets(np.fromiter(map(len, tokens), np.int32, len(tokens))))
+def align(tokens: pa.Array, text: str) -> Alignment:
+    joined = pc.binary_join(pa.ListArray.from_arrays([0, len(tokens)], tokens), "")[0].as_py()
+    ours, source = Characters(joined), Characters(text)
+    bounds = offsets(ours.compared).take(offsets(numbers(pc.utf8_length(tokens))))
     firsts, lasts = bounds[:-1], bounds[1:] - 1
     blocks = np.array([(-1, 0, 0), *_matching_blocks(ours.letters, source.letters)])
     our_start, their_start, length = blocks[np.searchsorted(blocks[:, 0], firsts, "right") - 1].T

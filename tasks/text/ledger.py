@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lemmend.tasks.arrays import Bools, Ints, codes_in, dictionary, distinct, offsets, ranges, whole
+from lemmend.tasks.arrays import Bools, Ints, codes_in, dictionary, encoded, offsets, ranges, whole
 from lemmend.tasks.emails import MASK
 from lemmend.tasks.shard import EDITS, REPLACED_COLUMNS
 from lemmend.tasks.text.changes import Breaks, Change, Lemmas, Piece, Replacements, Rewrite
@@ -22,16 +22,9 @@ FIELDS = ("token", "lemma", "sentence")
 BREAK = "¶"
 
 
-def joined(words: Words, codes: Ints, counts: Ints, separator: str) -> Ints:
-    """The code of each run of `counts` strings, joined."""
-    bounds = offsets(counts)
-    result = np.full(len(counts), words.code(""), np.int32)
-    result[counts == 1] = codes.take(bounds[:-1][counts == 1])
-    if len(several := np.flatnonzero(counts > 1)):
-        which, parts = distinct(codes.take(ranges(bounds[several], counts[several])))
-        runs = pa.ListArray.from_arrays(offsets(counts[several]), pa.array(words.spell(parts), pa.string()).take(which))
-        result[several] = words.read(pc.binary_join(runs, separator))
-    return result
+def joined(words: Words, codes: Ints, counts: Ints, separator: str) -> pa.Array:
+    """Each run of `counts` strings, joined."""
+    return pc.binary_join(pa.ListArray.from_arrays(offsets(counts), words.array(codes)), separator)
 
 
 class Ledger:
@@ -40,6 +33,8 @@ class Ledger:
         self._rules: list[Rule] = []
         self._edits: dict[str, list[Ints]] = defaultdict(list)
         self._replaced: dict[str, list[Ints]] = defaultdict(list)
+        # Runs of tokens, as `before` and `after` show them. They are no words, and have codes from -1 down.
+        self._runs: list[pa.Array] = []
 
     def run(self, *modules: ModuleType) -> None:
         """Run the rules of these modules, but for those that are switched off."""
@@ -114,13 +109,22 @@ class Ledger:
         covered = ranges(starts, lengths)
         if rule.secret:
             draft.token[covered] = draft.lemma[covered] = draft.words.code(MASK)
-        before = joined(draft.words, draft.token.take(covered), lengths, " ")
-        self._record(rule, "token", starts, lengths, before, joined(draft.words, change.token, counts, " "))
+        before, after = self._shown(draft.token.take(covered), lengths), self._shown(change.token, counts)
+        self._record(rule, "token", starts, lengths, before, after)
         new = starts if (lengths == 1).all() and (counts == 1).all() else self._splice(change)
         # A Penn tag no longer describes a token whose UPOS tag has changed.
         draft.xpos[new[draft.tag.take(new) != change.tag]] = -1
         draft.token[new], draft.lemma[new], draft.tag[new] = change.token, change.lemma, change.tag
         draft.changed()
+
+    def _shown(self, codes: Ints, counts: Ints) -> Ints:
+        """One code for each run of `counts` tokens."""
+        if (counts == 1).all():
+            return codes
+        places, runs = encoded(joined(self.draft.words, codes, counts, " "))
+        earlier = sum(map(len, self._runs))
+        self._runs.append(runs)
+        return -1 - earlier - places
 
     def _splice(self, change: Replacements) -> Ints:
         """Make room for the new tokens, and give their places."""
@@ -168,14 +172,18 @@ class Ledger:
             dictionary(old["tag"], TAG_NAMES),
             dictionary(old["xpos"], draft.xpos_names),
         ]
+        texts = pa.concat_arrays([strings, *self._runs])
+        before, after = (
+            np.where(edits[name] < 0, len(strings) + ~edits[name], edits[name]) for name in ("before", "after")
+        )
         columns = {
             "doc_id": dictionary(edits["doc"], whole(draft.documents["doc_id"])),
             "stage": dictionary(np.zeros(len(order), np.int32), pa.array([self._rules[0].stage])),
             "rule": dictionary(edits["rule"], pa.array([rule.name for rule in self._rules])),
             "field": dictionary(edits["field"], pa.array(FIELDS)),
             "source_row": draft.source["source_row"].take(edits["origin"]),
-            "before": dictionary(edits["before"], strings),
-            "after": dictionary(edits["after"], strings),
+            "before": dictionary(before, texts),
+            "after": dictionary(after, texts),
             "replaced": pa.ListArray.from_arrays(
                 offsets(edits["length"]), pa.StructArray.from_arrays(replaced, REPLACED_COLUMNS)
             ),

@@ -126,9 +126,9 @@ class Words:
     def spell(self, codes: Ints) -> list[str]:
         return self._memory.spell(self._ids.take(codes))
 
-    def array(self) -> pa.Array:
-        """All the strings, by code."""
-        return self._memory.array().take(self._ids)
+    def array(self, codes: Ints | None = None) -> pa.Array:
+        """These strings for Arrow, or all of them."""
+        return self._memory.array().take(self._ids if codes is None else self._ids.take(codes))
 
     def values(self, function: Callable[[str], Any], codes: Ints, kind: DTypeLike = np.int32) -> NDArray[Any]:
         """The number, or the record of numbers, that a function gives each of these strings."""

@@ -14,7 +14,7 @@ from lemmend.tasks.validate.columns import REQUIRED
 from lemmend.tasks.validate.spool import Extent
 
 # Larger files are streamed.
-MAX_BYTES = 64 << 20
+MAX_BYTES = 256 << 20
 START = re.compile(rb'(?:\xef\xbb\xbf)?id\tsid\ttid\ttoken\tlemma\tpos\r?\n([^\s"][^\t\r\n]{0,250})\t')
 TYPES = {"sid": pa.int32(), "tid": pa.int32(), "token": WORD, "lemma": WORD, "pos": WORD}
 
@@ -52,7 +52,7 @@ def parse(bodies: Sequence[memoryview]) -> pa.Table | None:
     """The rows of all the files; None if one of them needs a closer look."""
     try:
         return csv.read_csv(
-            pa.BufferReader(b"\n".join(bodies)),
+            pa.BufferReader(bodies[0] if len(bodies) == 1 else b"\n".join(bodies)),
             csv.ReadOptions(column_names=REQUIRED, use_threads=False, block_size=32 << 20),
             csv.ParseOptions(delimiter="\t", quote_char=False),
             csv.ConvertOptions(column_types=TYPES, include_columns=list(TYPES), null_values=[]),
