@@ -16,7 +16,7 @@ from lemmend.corpus import Corpus
 from lemmend.output import joined
 from lemmend.parts import Part, in_any, parts, sentence_rows
 from lemmend.query import Condition, Term
-from lemmend.tasks.arrays import Bools, Ints, encoded, numbers, offsets, ranges, run_starts
+from lemmend.tasks.arrays import Bools, Ints, encoded, joined, numbers, ranges, run_starts
 
 BATCH_LINES = 10_000
 
@@ -93,7 +93,7 @@ def lines(part: Part, starts: Ints, length: int, width: int) -> Iterator[Line]:
     def text(firsts: Ints, ends: Ints) -> pa.Array:
         rows = ranges(firsts, ends - firsts)
         pieces = joined(tokens["token"].take(rows), pc.if_else(spaced[rows], " ", ""))
-        return pc.binary_join(pa.ListArray.from_arrays(offsets(ends - firsts), pieces), pa.scalar("", pieces.type))
+        return joined(pieces, ends - firsts, "")
 
     for at in range(0, len(starts), BATCH_LINES):
         batch = starts[at : at + BATCH_LINES].astype(np.int64)

@@ -86,3 +86,8 @@ def offsets(lengths: Ints | Bools) -> Ints:
     bounds = np.zeros(len(lengths) + 1, np.int32)
     np.cumsum(lengths, out=bounds[1:])
     return bounds
+
+
+def joined(strings: pa.Array, lengths: Ints, separator: str = " ") -> pa.Array:
+    """The strings joined in runs of the given lengths."""
+    return pc.binary_join(pa.ListArray.from_arrays(offsets(lengths), strings), pa.scalar(separator, strings.type))

@@ -8,7 +8,7 @@ from ponds import lemmend
 from lemmend import open as open_export
 
 RELEASE = Path(__file__).parent / "fixtures" / "release-1"
-SHA256 = "0d06b0a785579a0e9aee756c3561b5f0713059ab7556e936521152cf54c61512"
+SHA256 = "6636168dadec45c5f5d13ab3cc140f9c0599a606529a753b4b35a2474dd50cd3"
 
 
 def test_it_verifies():

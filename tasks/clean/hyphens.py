@@ -7,12 +7,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from lemmend.tasks.arrays import ranges, run_starts
+from lemmend.tasks.arrays import joined, ranges, run_starts
 from lemmend.tasks.clean.pieces import piece, respelt
 from lemmend.tasks.text import tags
 from lemmend.tasks.text.changes import Replacements, Rewrite
 from lemmend.tasks.text.draft import Draft
-from lemmend.tasks.text.ledger import joined
 from lemmend.tasks.text.lexicon import lexicon, remembered
 from lemmend.tasks.text.morphology import lemma_of
 from lemmend.tasks.text.rules import rule
@@ -154,6 +153,6 @@ def hyphenated_word(draft: Draft) -> Replacements:
         ],
         tags.ADJ,
     ).astype(np.int8)
-    token = words.read(joined(words, draft.token.take(ranges(starts, lengths)), lengths, ""))
+    token = words.read(joined(words.array(draft.token.take(ranges(starts, lengths))), lengths, ""))
     lemma = words.codes(list(map(lemma_of, words.spell(words.trait("lower").take(token)), tag.tolist())))
     return Replacements.single(starts, lasts + 1, token, lemma, tag)

@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lemmend.tasks.arrays import Bools, Ints, numbers, ranges
-from lemmend.tasks.features.strings import joined, matches
+from lemmend.tasks.arrays import Bools, Ints, joined, numbers, ranges
+from lemmend.tasks.features.strings import matches
 from lemmend.tasks.features.text import Text
 
 _REACH = 12

@@ -6,9 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lemmend.tasks.arrays import codes_in, whole
+from lemmend.tasks.arrays import codes_in, joined, whole
 from lemmend.tasks.features.groups import runs
-from lemmend.tasks.features.strings import joined
 from lemmend.tasks.features.text import Text
 
 _HEADS_READ = 4

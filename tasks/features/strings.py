@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from lemmend.tasks.arrays import Bools, Ints, numbers, offsets
+from lemmend.tasks.arrays import Bools, Ints, numbers
 
 Hashes = NDArray[np.uint64]
 
@@ -46,11 +46,6 @@ def hashed(strings: pa.Array) -> Hashes:
         more = np.flatnonzero(left > 8)
         rows, starts, left = rows[more], starts[more] + 8, left[more] - 8
     return hashes
-
-
-def joined(strings: pa.Array, lengths: Ints, separator: str = " ") -> pa.Array:
-    """The strings joined in runs of the given lengths."""
-    return pc.binary_join(pa.ListArray.from_arrays(offsets(lengths), strings), separator)
 
 
 def matches(strings: pa.Array, pattern: str, among: Bools) -> Bools:

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lemmend.tasks.arrays import Bools, Ints, numbers, offsets
+from lemmend.tasks.arrays import Bools, Ints, joined, numbers, offsets
 
 ANCHOR = 16
 HYPHEN = ord("-")
@@ -83,8 +83,7 @@ def _matching_blocks(ours: Ints, theirs: Ints) -> list[tuple[int, int, int]]:
 
 
 def align(tokens: pa.Array, text: str) -> Alignment:
-    joined = pc.binary_join(pa.ListArray.from_arrays([0, len(tokens)], tokens), "")[0].as_py()
-    ours, source = Characters(joined), Characters(text)
+    ours, source = Characters(joined(tokens, np.array([len(tokens)]), "")[0].as_py()), Characters(text)
     bounds = offsets(ours.compared).take(offsets(numbers(pc.utf8_length(tokens))))
     firsts, lasts = bounds[:-1], bounds[1:] - 1
     blocks = np.array([(-1, 0, 0), *_matching_blocks(ours.letters, source.letters)])

@@ -8,23 +8,17 @@ from types import ModuleType
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from lemmend.tasks.arrays import Bools, Ints, codes_in, dictionary, encoded, offsets, ranges, whole
+from lemmend.tasks.arrays import Bools, Ints, codes_in, dictionary, encoded, joined, offsets, ranges, whole
 from lemmend.tasks.emails import MASK
 from lemmend.tasks.shard import EDITS, REPLACED_COLUMNS
 from lemmend.tasks.text.changes import Breaks, Change, Lemmas, Piece, Replacements, Rewrite
 from lemmend.tasks.text.draft import TAG_NAMES, Draft
 from lemmend.tasks.text.rules import RULES, Rule
-from lemmend.tasks.text.words import EDGE, Words
+from lemmend.tasks.text.words import EDGE
 
 FIELDS = ("token", "lemma", "sentence")
 BREAK = "¶"
-
-
-def joined(words: Words, codes: Ints, counts: Ints, separator: str) -> pa.Array:
-    """Each run of `counts` strings, joined."""
-    return pc.binary_join(pa.ListArray.from_arrays(offsets(counts), words.array(codes)), separator)
 
 
 class Ledger:
@@ -121,7 +115,7 @@ class Ledger:
         """One code for each run of `counts` tokens."""
         if (counts == 1).all():
             return codes
-        places, runs = encoded(joined(self.draft.words, codes, counts, " "))
+        places, runs = encoded(joined(self.draft.words.array(codes), counts))
         earlier = sum(map(len, self._runs))
         self._runs.append(runs)
         return -1 - earlier - places

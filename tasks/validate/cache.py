@@ -14,15 +14,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from lemmend.tasks.export.files import sha256_of
 from lemmend.tasks.validate.options import ReadOptions
 
 INDEX = "index.json.gz"
 OURS = re.compile(r"[0-9a-f]{32}")
-
-
-def sha256_of(path: Path) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 class Cache:

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lemmend.tasks.arrays import Bools, Ints, encoded, numbers, offsets, ranges
+from lemmend.tasks.arrays import Bools, Ints, encoded, joined, numbers, ranges
 
 # pandas writes 1.0 in a column that once had a gap, and R writes 1e+05.
 NUMBER = r"^\s*(?P<number>\d{1,10}(?:\.0)?|\d(?:\.\d+)?[eE]\+0\d)\s*$"
@@ -57,8 +57,7 @@ def words_and_spacing(rows: pa.Table, sids: Ints, tids: Ints) -> tuple[Bools, In
     followed &= (tids[ends] == last[spans]) & spaced[spans]
     spans, counts, ends = spans[followed], counts[followed], ends[followed]
     forms = rows["token"].take(ranges(spans + 1, counts)).cast(pa.string()).combine_chunks()
-    joined = pc.binary_join(pa.ListArray.from_arrays(offsets(counts), forms), "")
-    glued = numbers(pc.equal(joined, rows["token"].take(spans).cast(pa.string())).fill_null(False))
+    glued = numbers(pc.equal(joined(forms, counts, ""), rows["token"].take(spans).cast(pa.string())).fill_null(False))
     spacing[ranges(spans[glued] + 1, counts[glued])] = 0
     spacing[ends] = spacing[spans]
     return words, spacing

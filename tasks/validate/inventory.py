@@ -11,10 +11,11 @@ from typing import TypeVar
 
 from filelock import FileLock
 
+from lemmend.tasks.export.files import sha256_of
 from lemmend.tasks.export.parquet import plain_table
 from lemmend.tasks.shard import Refusal
 from lemmend.tasks.validate import archives
-from lemmend.tasks.validate.cache import Cache, sha256_of
+from lemmend.tasks.validate.cache import Cache
 from lemmend.tasks.validate.carrel import Companions, companion_key
 from lemmend.tasks.validate.faults import Fault, Unreadable
 from lemmend.tasks.validate.files import File, carrel_of, unpacked_name, walk, worth_opening
