@@ -16,7 +16,8 @@ from lemmend.corpus import Corpus
 from lemmend.output import joined
 from lemmend.parts import Part, in_any, parts, sentence_rows
 from lemmend.query import Condition, Term
-from lemmend.tasks.arrays import Bools, Ints, encoded, joined, numbers, ranges, run_starts
+from lemmend.tasks import arrays
+from lemmend.tasks.arrays import Bools, Ints, encoded, numbers, ranges, run_starts
 
 BATCH_LINES = 10_000
 
@@ -93,7 +94,7 @@ def lines(part: Part, starts: Ints, length: int, width: int) -> Iterator[Line]:
     def text(firsts: Ints, ends: Ints) -> pa.Array:
         rows = ranges(firsts, ends - firsts)
         pieces = joined(tokens["token"].take(rows), pc.if_else(spaced[rows], " ", ""))
-        return joined(pieces, ends - firsts, "")
+        return arrays.joined(pieces, ends - firsts, "")
 
     for at in range(0, len(starts), BATCH_LINES):
         batch = starts[at : at + BATCH_LINES].astype(np.int64)
