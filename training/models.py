@@ -10,7 +10,7 @@ from lemmend.tasks.clean import lost_hyphens, spacing
 from lemmend.tasks.clean.language import survey
 from lemmend.tasks.sentences import boundaries, boundary_model, case_model, page_numbers, references
 from lemmend.tasks.sentences.numerals import integers
-from lemmend.tasks.sentences.spellings import PART, spellings
+from lemmend.tasks.sentences.spellings import PART, spelling
 from lemmend.tasks.shard import Shard
 from lemmend.tasks.text.draft import LINE_BREAK, PARAGRAPH_BREAK, Draft
 from lemmend.tasks.text.ledger import Ledger
@@ -115,7 +115,7 @@ def case_labels(draft: Draft, parts: case_model.Parts, truth: Truth) -> Ints:
     for row, (place, part, number) in enumerate(rows):
         if truth.found[place]:
             right = PART.findall(truth.spelling[place])[number : number + 1]
-            labels[row] = next((kind for kind in (LOWER, UPPER, TITLE, MIXED) if [spellings(part)[kind]] == right), -1)
+            labels[row] = next((kind for kind in (LOWER, UPPER, TITLE, MIXED) if [spelling(part, kind)] == right), -1)
     return labels
 
 

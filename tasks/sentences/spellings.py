@@ -11,7 +11,7 @@ from lemmend.tasks.arrays import Ints
 from lemmend.tasks.clean.links import is_link
 from lemmend.tasks.emails import MASK
 from lemmend.tasks.sentences.formulas import as_formula
-from lemmend.tasks.text.lexicon import LOWER, MIXED, case_class, lexicon, remembered, word_hash
+from lemmend.tasks.text.lexicon import LOWER, MIXED, TITLE, UPPER, case_class, lexicon, remembered, word_hash
 from lemmend.tasks.text.models import magnitude, share
 from lemmend.tasks.text.words import Words
 
@@ -38,26 +38,27 @@ def _raised(letters: str) -> str:
     )
 
 
-@remembered
-def spellings(part: str) -> tuple[str, str, str, str]:
-    """The part in each case class: lower, title, upper and mixed."""
-    form, title = lexicon().form(part), _raised(part[0]) + part[1:]
-    if form.lower() != part or case_class(form) != MIXED:
-        form = as_formula(part) or (
-            _raised(part[:-1]) + "s"
-            if part.endswith("s")
-            else "Mc" + _raised(part[2:3]) + part[3:]
-            if part.startswith("mc")
-            else title
-        )
-    return part, title, _raised(part), form
+def spelling(part: str, case: int) -> str:
+    """The part in one of the case classes."""
+    if case != MIXED:
+        return part if case == LOWER else _raised(part) if case == UPPER else _raised(part[0]) + part[1:]
+    form = lexicon().form(part)
+    if form.lower() == part and case_class(form) == MIXED:
+        return form
+    if formula := as_formula(part):
+        return formula
+    if part.endswith("s"):
+        return _raised(part[:-1]) + "s"
+    return "Mc" + _raised(part[2:3]) + part[3:] if part.startswith("mc") else spelling(part, TITLE)
 
 
 @remembered
 def spelt(word: str, cases: int) -> str:
     """The word with its parts in these case classes, two bits each from the lowest."""
+    if word.isalpha():
+        return spelling(word, cases)
     remaining = (cases >> 2 * number & 3 for number in range(len(word)))
-    return PART.sub(lambda part: spellings(part[0])[next(remaining)], word, count=MOST_PARTS)
+    return PART.sub(lambda part: spelling(part[0], next(remaining)), word, count=MOST_PARTS)
 
 
 @remembered

@@ -103,7 +103,7 @@ def lexicon() -> Lexicon:
 
 def remembered(function: Callable[P, T]) -> Callable[P, T]:
     """Keep a function's results for words from shard to shard."""
-    cached = functools.lru_cache(maxsize=1 << 18)(function)
+    cached = functools.lru_cache(maxsize=1 << 17)(function)
     _forgetters.append(cached.cache_clear)
     return cast("Callable[P, T]", cached)
 
