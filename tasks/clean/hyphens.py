@@ -22,6 +22,7 @@ HYPHENS = "-‐‑⁃\xad"
 SUSPENDERS = ("and", "or", "to")
 _ODD_HYPHEN = re.compile(r"([^\W_]+)[‐‑⁃](?=([^\W_]+))")
 _AFFIXES = PREFIXES | tags.word_set("able ally fore fully hood less like ness ship some ward wards wise")
+_MOST_HYPHENS = 5
 _NOMINAL = tag_set(tags.NOUN, tags.PROPN)
 _MODIFIERS = tag_set(tags.ADJ, tags.NUM, tags.ADV, tags.ADP, tags.DET)
 
@@ -79,7 +80,8 @@ def line_end_hyphen(draft: Draft) -> Iterator[Rewrite]:
         if count > 1:
             # One word does not reach the end of two lines, so the hyphens of `son- in- law` are its own.
             parts = list(map(draft.text, range(place, place + count + 1)))
-            if parts[-1].lower() not in tags.FUNCTION_WORDS and not parts[-1].lower().startswith(parts[0][:-1].lower()):
+            first, last = parts[0][:-1].lower(), parts[-1].lower()
+            if count <= _MOST_HYPHENS and last not in tags.FUNCTION_WORDS and not last.startswith(first):
                 word = "-".join(part.rstrip(HYPHENS) for part in parts)
                 yield place, place + count + 1, [piece(word, draft.tag.item(place + count))]
             continue
