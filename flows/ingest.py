@@ -29,6 +29,7 @@ def ingest(run: Run) -> Result:
         # Each shard passes through the first four stages in one worker's memory: see stages.py.
         for outcome in in_workers(run, "validate, clean, sentences, features", run.shards):
             run.take_in(outcome)
+        run.anticipate_export()
         gate(run, "validate")
         gate(run, "clean")
         gate(run, "sentences")

@@ -36,8 +36,8 @@ T = TypeVar("T")
 class Run:
     # With no __dict__, Prefect does not try to send all of this to its server as a parameter.
     __slots__ = (
-        "_early_totals", "_totalled", "_vocabulary_gap", "draft", "files", "found", "gates", "input_rows", "parts",
-        "passing", "plan", "progress", "quarantine", "redone", "shards", "store", "workers",
+        "_early_parts", "_early_totals", "_totalled", "_vocabulary_gap", "draft", "files", "found", "gates",
+        "input_rows", "parts", "passing", "plan", "progress", "quarantine", "redone", "shards", "store", "workers",
     )  # fmt: skip
 
     def __init__(self, plan: Plan, workers: Workers | None, progress: Progress) -> None:
@@ -50,9 +50,10 @@ class Run:
         self.shards: list[Errand[Outcome]] = []
         # What the workers found, which counts only when its stage's gate is reached.
         self.found = Outcome(refused=list(plan.inventory.refused))
-        self.draft = self.store.unfinished / f"export-{uuid.uuid4().hex}"
+        self.draft = self.store.unfinished / "export"
         self.parts: list[Batch] = []
         self.files: dict[str, dict[str, Any]] = {}
+        self._early_parts: list[Errand[Batch]] = []
         self._early_totals: Errand[Sums] | None = None
         self._totalled = self._vocabulary_gap = 0
 
@@ -75,10 +76,18 @@ class Run:
         for stage, batch in outcome.batches:
             self.plan.cache.add(stage, batch)
 
+    def anticipate_export(self) -> None:
+        """Where every document is likely to pass, the workers need not stand idle while the gates judge."""
+        doubted = self.found.refused or self.found.broken or self.plan.previous.get("quarantine")
+        if self.workers and not doubted and not any(batch.faulty for _, batch in self.found.batches):
+            self._early_parts = self.start_parts()
+
     def start_parts(self) -> list[Errand[Batch]]:
         """Parts are cut from the whole input, so that their bytes do not depend on what this run had to redo."""
-        shutil.rmtree(self.draft, ignore_errors=True)
-        self.draft.mkdir()
+        early, self._early_parts = self._early_parts, []
+        if early and not self.quarantine:
+            return early
+        self._new_draft()
         cache, signature, parts = self.plan.cache, self.plan.signatures["export"], list[Part]()
         for sources in cut(self.plan.inventory.sources):
             if documents := {s.doc_id: s.fingerprint for s in sources if s.doc_id in self.passing}:
@@ -89,6 +98,12 @@ class Run:
         whole = [batch for part in parts if (batch := part.ready or whole_batch(part.origin))]
         self._early_totals = self._sum(whole) if len(whole) == len(parts) else None
         return [self._errand(partial(_call, export_part, part), len(part.documents)) for part in parts]
+
+    def _new_draft(self) -> None:
+        """A folder of its own, since workers may still be writing to the last."""
+        shutil.rmtree(self.draft, ignore_errors=True)
+        self.draft = self.store.unfinished / f"export-{uuid.uuid4().hex}"
+        self.draft.mkdir()
 
     def start_totals(self, parts: list[Batch]) -> Errand[Sums]:
         self.parts = parts
@@ -182,8 +197,7 @@ class Run:
 
     def halt(self, stage: str, reason: str) -> NoReturn:
         manifest = build_manifest(self, {"stage": stage, "reason": reason})
-        shutil.rmtree(self.draft, ignore_errors=True)
-        self.draft.mkdir()
+        self._new_draft()
         write_record(self.draft, manifest)
         self.store.halted.mkdir(exist_ok=True)
         for name in (REPORT, CHECKSUMS, MANIFEST):
