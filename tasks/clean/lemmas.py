@@ -75,7 +75,11 @@ def _verdicts(draft: Draft) -> Ints:
     outcomes[list(verdicts), 0] = [judge for judge, _ in verdicts.values()]
     outcomes[list(verdicts), 1] = words.codes([lemma for _, lemma in verdicts.values()])
     judged = outcomes[:, 0].take(index) >= 0
-    return np.column_stack([places[judged], outcomes.take(index[judged], axis=0)])
+    rows = np.column_stack([places[judged], outcomes.take(index[judged], axis=0)])
+    # Where a document writes `medium` too, its `media` is a true plural.
+    latin = np.flatnonzero((rows[:, 1] == _JUDGES.index(false_singular)) & ~draft.has(rows[:, 0], INFLECTED))
+    singulars = draft.uses(draft.doc(rows[latin, 0]), draft.lemma.take(rows[latin, 0]))
+    return np.delete(rows, latin[singulars >= 2], axis=0)
 
 
 def lemma_rule(name: str) -> Callable[[Judge], Judge]:

@@ -37,7 +37,7 @@ def is_doi(word: str) -> bool:
 def _continuation(draft: Draft, link: str, place: int) -> int:
     """How many tokens from this place on still belong to the link."""
     token, after = draft.text(place), draft.text(place + 1)
-    if not token or (is_link(token) and not _UNFINISHED.fullmatch(link)):
+    if not token or (is_link(token) and ("://" in token or not _UNFINISHED.fullmatch(link))):
         return 0
     goes_on = after[:1].isalnum()
     if token in ("/", "-", "_", "=", "#", "&", "?", ":", "+", "%"):

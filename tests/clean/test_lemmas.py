@@ -49,3 +49,8 @@ def test_a_wrong_lemma_is_repaired(rule, given, lemma):
 def test_a_right_lemma_stays(given):
     word, lemma, _ = given.split("/")
     assert analysis(repaired(f"the/DET {given} and/CCONJ more/ADJ"), word)[0] == lemma
+
+
+@pytest.mark.parametrize(("rest", "lemma"), [("a/DET medium or/CCONJ that/DET medium", "medium"), ("news", "media")])
+def test_a_latin_plural_keeps_its_singular_where_the_document_uses_that(rest, lemma):
+    assert analysis(repaired(f"the/DET media/medium/NOUN and/CCONJ {rest}"), "media")[0] == lemma

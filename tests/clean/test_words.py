@@ -43,6 +43,7 @@ REPAIRS = [
 SOUND = [
     "short- medium- and long-term",
     "type http:// before the name",
+    "it drops ftp:// https://example.org",
     "The rule for .wide sets It",
     "it may be a way to sign in to the site , as any one of us can tell",
     "the database and the workflow run online throughout the weekend",
