@@ -21,7 +21,9 @@ def task_runner(run: Run, server_is_private: bool) -> Any:
         from distributed import Client
         from prefect_dask.task_runners import DaskTaskRunner
     except ImportError:
-        raise UsageError("Running on Dask needs the dask extra: pip install 'lemmend[dask]'") from None
+        raise UsageError(
+            "Running on Dask needs the dask extra; in lemmend's folder, run pip install '.[dask]'"
+        ) from None
 
     address = run.plan.job.settings.run.dask
     try:
