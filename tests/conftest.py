@@ -1,4 +1,4 @@
-"""One Prefect server for the whole session, and a way to make exports on it."""
+"""One Prefect server for all the tests, and a way to make exports on it."""
 
 from __future__ import annotations
 

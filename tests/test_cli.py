@@ -7,7 +7,7 @@ import sys
 from contextlib import suppress
 
 import pytest
-from runs import call, corpus, start
+from runs import call, corpus, settings, start
 
 import lemmend
 from lemmend.flows.store import Store, corpus_name
@@ -136,3 +136,17 @@ def test_a_terminal_gets_progress_bars(tmp_path):
 def test_a_corpus_is_named_after_its_input(tmp_path, inputs, name):
     (tmp_path / "ponds.v2/pos").mkdir(parents=True)
     assert corpus_name([tmp_path / path for path in inputs]) == name
+
+
+STATISTICAL_CHECK = """
+[[gates.validate]]
+type = "expect_column_kl_divergence_to_be_less_than"
+kwargs = { column = "doc_id", partition_object = { values = ["d00", "d01"], weights = [0.9, 0.1] }, threshold = 0.1 }
+"""
+
+
+@pytest.mark.usefixtures("prefect_server")
+def test_a_check_that_needs_scipy_loads_it(tmp_path):
+    config = settings(tmp_path, STATISTICAL_CHECK)
+    _, errors = start("run", corpus(tmp_path / "ponds", 2), "--config", config, cwd=tmp_path).communicate()
+    assert "it is 0.51082" in errors
