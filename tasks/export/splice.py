@@ -20,7 +20,7 @@ def splice(pieces: Iterable[tuple[pa.Table, Sequence[str]]], doc_ids: Sequence[s
     table, docs = pa.concat_tables(tables).unify_dictionaries(), np.concatenate(places)
     # Whole documents move, and most stay beside their neighbours, so a few slices do.
     starts = np.flatnonzero(run_starts(docs))
-    runs = np.stack([starts, np.append(starts[1:], len(docs))])[:, : len(starts)]
+    runs = np.stack([starts, starts + np.diff(starts, append=len(docs))])
     runs = runs[:, np.argsort(docs[starts], kind="stable")[np.count_nonzero(docs[starts] < 0) :]]
     breaks = np.flatnonzero(runs[0, 1:] != runs[1, :-1]) + 1
     slices = [table[group[0, 0] : group[1, -1]] for group in np.split(runs, breaks, axis=1) if group.size]
