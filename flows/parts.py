@@ -109,7 +109,7 @@ def export_totals(totals: Totals) -> Sums:
         path.parent.mkdir(exist_ok=True)
         files[name] = write_table(piece, path, descriptions(table))
         flush_to_disk(path)
-        written = read_table(path)
+        written = read_table(path)  # A file that does not read back stops the run.
         if table == "vocabulary":
             tokens += pc.sum(written["count"]).as_py() or 0
     return Sums(files, tokens)

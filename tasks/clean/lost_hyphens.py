@@ -183,9 +183,10 @@ def lost_hyphen(draft: Draft) -> Iterator[Rewrite]:
     cues = found.context
     in_use = ((cues["closed"] > 1) | (cues["level"] <= 80)) & (cues["open"] < cues["closed"] + 3)
     in_use |= (draft.tag.take(places) == tags.VERB) & np.isin(cues["left"], _PREFIX_HASHES)
+    is_standard = (cues["closed"] >= cues["open"]) & (cues["level"] <= 80)
+    stays_closed = is_standard | (in_use & (cues["open_uses"] <= cues["own_uses"]))
     # A document with hardly any hyphens has lost them all.
-    odds[in_use & (cues["density"] > 3) & (cues["open_uses"] <= cues["own_uses"])] = 0
-    odds[(cues["closed"] >= cues["open"]) & (cues["level"] <= 80) & (cues["density"] > 3)] = 0
+    odds[stays_closed & (cues["density"] > 3)] = 0
     is_unlisted = (cues["closed"] == 0) & (cues["level"] > 80)
     plain = ((cues["open"] > cues["closed"] + 5) & (cues["level"] > 70)) | (
         is_unlisted & (cues["open_uses"] > cues["own_uses"])

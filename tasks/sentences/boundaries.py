@@ -102,9 +102,8 @@ def _keep_labels_inside(draft: Draft, opens: Bools) -> None:
     labels = labels[~opens.take(labels) & draft.has(labels - 1, ALPHA)]
     numbers = labels + 1 + draft.is_among(labels + 1, ".")
     after = numbers[draft.has(numbers, DIGITS)] + 1
-    opens[after[(draft.tag.take(after) == tags.ADP) & ~draft.has(after, HAS_CAPITAL) & ~draft.opens.take(after)]] = (
-        False
-    )
+    goes_on = (draft.tag.take(after) == tags.ADP) & ~draft.has(after, HAS_CAPITAL) & ~draft.opens.take(after)
+    opens[after[goes_on]] = False
 
 
 def _set_off_lettered_items(draft: Draft, opens: Bools) -> None:

@@ -140,9 +140,9 @@ def _document_cues(draft: Draft, places: Ints, groups: Ints, keys: Ints, defined
         "defined": _among(keys, _in_document(np.repeat(draft.doc(defined), 3), words.find(forms))),
         "plural": has_singular,
         "genre": is_scientific(draft).take(docs),
-        "chemical": (draft.per_document(draft.where(words.among(_CHEMISTRY))) * 300 > draft.lengths).take(docs),
+        "chemical": (draft.mentions(_CHEMISTRY) * 300 > draft.lengths).take(docs),
         # By convention a mouse gene is Pax6, and a human one PAX6.
-        "murine": (draft.per_document(draft.where(words.among(("mouse", "mice")))) * 400 > draft.lengths).take(docs),
+        "murine": (draft.mentions(("mouse", "mice")) * 400 > draft.lengths).take(docs),
     }
     return {name: cue.take(groups) for name, cue in cues.items()}
 

@@ -61,7 +61,8 @@ def _likeliest_sequence(places: list[int], values: list[int], odds: list[float],
     for place, value, own in zip(places, values, odds, strict=True):
         most, length_then, previous = own, 0.0, None
         for step in (1, 2, 3):
-            for earlier in ends[value - step][-8:] if value - step in ends else ():
+            for earlier in ends.get(value - step, ())[-8:]:
+                # Most cannot win even with the greatest gain.
                 if earlier.odds + own + _MOST_GAIN - 2 * (step - 1) <= most:
                     continue
                 page = (place - earlier.place) / step

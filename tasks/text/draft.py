@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -139,6 +139,10 @@ class Draft:
     def per_document(self, places: Ints) -> Ints:
         """How many of these tokens each document has."""
         return np.bincount(self.doc(places), minlength=self.document_count)
+
+    def mentions(self, words: Iterable[str]) -> Ints:
+        """How many tokens of each document are one of these lower-case words, in any case."""
+        return self.per_document(self.where(self.words.among(words)))
 
     def uses(self, docs: Ints, codes: Ints) -> Ints:
         """How often each of these documents has the lower-case string beside it, in any case."""

@@ -14,9 +14,6 @@ _OTHER = word_set("he she his her him you your my me said")
 
 
 def is_scientific(draft: Draft) -> Bools:
-    def judge() -> Bools:
-        science, other = (draft.per_document(draft.where(draft.words.among(words))) for words in (_SCIENCE, _OTHER))
-        scientific: Bools = (science - other) * 200 > draft.lengths
-        return scientific
-
-    return draft.derived("scientific", judge)
+    return draft.derived(
+        "scientific", lambda: (draft.mentions(_SCIENCE) - draft.mentions(_OTHER)) * 200 > draft.lengths
+    )

@@ -101,9 +101,7 @@ class Words:
 
     def codes(self, words: Sequence[str]) -> Ints:
         """The codes of these strings, adding those that are new."""
-        return self._admit(self._memory.learn(words))
-
-    def _admit(self, ids: Ints) -> Ints:
+        ids = self._memory.learn(words)
         self._codes = with_room(self._codes, len(self._memory.strings))
         if len(new := ids[self._codes.take(ids) == EDGE]):
             # Each once, in an order that does not depend on what the memory holds.

@@ -38,14 +38,8 @@ def _count_rows(data: bytes, prefix: bytes) -> int:
         return rows if data.count(prefix) == rows else 0
     # Unlike bytes.count, this lets other threads run.
     ends = np.flatnonzero(np.frombuffer(data, np.uint8)[:-1] == ord("\n"))
-    if ends[-1] + len(prefix) > len(data):
-        return 0
-    # The prefix is compared a machine word at a time; the last word may overlap the one before.
-    size = 8 if len(prefix) >= 8 else 1
-    windows = np.ndarray(len(data) - size + 1, f"<u{size}", data, strides=(1,))
-    starts = (*range(0, len(prefix) - size, size), len(prefix) - size)
-    same = all((windows[at:][ends] == int.from_bytes(prefix[at : at + size], "little")).all() for at in starts)
-    return len(ends) if same else 0
+    windows = np.ndarray(len(data) - len(prefix) + 1, f"S{len(prefix)}", data, strides=(1,))
+    return len(ends) if ends[-1] < len(windows) and (windows[ends] == prefix).all() else 0
 
 
 def parse(bodies: Sequence[memoryview]) -> pa.Table | None:
