@@ -21,8 +21,9 @@ def as_the_reader_sees(text: str) -> str:
 def main(texts: Path, tables: Path) -> None:
     pipeline = spacy.load("en_core_web_md", exclude=["ner"])
     tables.mkdir(parents=True, exist_ok=True)
-    for path in sorted(texts.glob("*.txt")):
-        parsed = pipeline(as_the_reader_sees(path.read_text(encoding="utf-8")))
+    paths = sorted(texts.glob("*.txt"))
+    seen = (as_the_reader_sees(path.read_text(encoding="utf-8")) for path in paths)
+    for path, parsed in zip(paths, pipeline.pipe(seen, batch_size=4), strict=True):
         with (tables / f"{path.stem}.pos").open("w", encoding="utf-8") as table:
             print("id", "sid", "tid", "token", "lemma", "pos", sep="\t", file=table)
             for sid, sentence in enumerate(parsed.sents, 1):
