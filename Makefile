@@ -11,7 +11,12 @@ $(UV):
 	$(PYTHON) -m venv .tools
 	.tools/bin/python -m pip install --quiet uv
 
-$(READY): pyproject.toml uv.lock | $(UV)
+# These folders install inside `lemmend`. Editors and mypy cannot follow that mapping, so the checkout gets links.
+LINKS := lemmend/flows lemmend/tasks lemmend/expectations
+$(LINKS):
+	ln -s ../$(@F) $@
+
+$(READY): pyproject.toml uv.lock | $(UV) $(LINKS)
 	$(UV) sync --locked --python $(PYTHON)
 	touch $@
 
@@ -21,11 +26,7 @@ demo: $(READY)
 test: $(READY)
 	$(BIN)/pytest -q
 
-# mypy cannot follow setuptools' package-dir mapping, so it checks a copy laid out as installed.
 lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	@set -e; tree=$$(mktemp -d); trap 'rm -rf "$$tree"' EXIT; \
-	cp -R lemmend training benchmarks "$$tree"; cp -R flows tasks expectations "$$tree/lemmend"; cd "$$tree"; \
-	"$(CURDIR)/$(BIN)/mypy" --config-file "$(CURDIR)/pyproject.toml" --cache-dir "$(CURDIR)/.mypy_cache" \
-		lemmend training benchmarks
+	$(BIN)/mypy lemmend $(wildcard evaluation) training benchmarks

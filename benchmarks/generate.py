@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 import lemmend
-from lemmend.tasks.text.lexicon import lexicon
+from lemmend.text.lexicon import lexicon
 
 SAMPLE = Path(lemmend.__file__).parent / "sample" / "pos"
 

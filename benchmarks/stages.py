@@ -16,7 +16,8 @@ from typing import Any, TypeVar
 from lemmend import settings
 from lemmend.flows.plan import cut
 from lemmend.startup import bar_pandas
-from lemmend.tasks import clean, features, sentences, validate
+from lemmend.tasks import features, validate
+from lemmend.text import clean, sentences
 
 T = TypeVar("T")
 

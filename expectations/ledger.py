@@ -7,9 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lemmend.expectations.tally import Tally, integers
-from lemmend.tasks.arrays import Bools, Ints, codes_in, encoded, numbers, whole
-from lemmend.tasks.emails import MASK
-from lemmend.tasks.shard import Shard
+from lemmend.text.arrays import Bools, Ints, codes_in, encoded, numbers, whole
+from lemmend.text.emails import MASK
+from lemmend.text.shard import Shard
 
 
 def measure_ledger(tally: Tally, stage: str, before: Shard, after: Shard) -> None:

@@ -10,10 +10,10 @@ import pyarrow.compute as pc
 
 from lemmend.expectations.ledger import measure_ledger
 from lemmend.expectations.tally import Tally, integers
-from lemmend.tasks.arrays import Ints, codes_in, encoded, numbers, offsets, run_starts, whole
-from lemmend.tasks.export.parquet import plain_type
+from lemmend.store.parquet import plain_type
 from lemmend.tasks.features import COLUMNS, RANGES
-from lemmend.tasks.shard import EDITS, SENTENCES, TOKENS, UPOS, ZONES, Shard
+from lemmend.text.arrays import Ints, codes_in, encoded, numbers, offsets, run_starts, whole
+from lemmend.text.shard import EDITS, SENTENCES, TOKENS, UPOS, ZONES, Shard
 
 DOCUMENTS = pa.schema([("doc_id", pa.string()), ("source_sha256", pa.string()), ("tagset", pa.string())])
 SCHEMAS = {"documents": DOCUMENTS, "tokens": TOKENS, "edits": EDITS, "sentences": SENTENCES}

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from lemmend.tasks.arrays import Bools, Ints, codes_in, encoded, numbers, run_starts
+from lemmend.text.arrays import Bools, Ints, codes_in, encoded, numbers, run_starts
 
 # Beside a count of faulty tokens stands the source_row of the first, or 0.
 FIRST_ROW = "_first_row"

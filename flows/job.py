@@ -10,9 +10,9 @@ from typing import Any
 
 import lemmend
 from lemmend.errors import LemmendError
-from lemmend.flows.store import DEFAULT_ARTIFACTS, REPORT, Store, corpus_name
 from lemmend.settings import Settings, load, settings_file
-from lemmend.tasks.shard import Refusal
+from lemmend.store import DEFAULT_ARTIFACTS, REPORT, Store, corpus_name
+from lemmend.text.shard import Refusal
 
 SAMPLE = Path(lemmend.__file__).with_name("sample")
 SOME_IN_QUARANTINE = 3

@@ -5,18 +5,17 @@ from __future__ import annotations
 import shutil
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from lemmend.flows import prune
-from lemmend.flows.batches import batch_files
+from lemmend.expectations.suites import suites_for
 from lemmend.flows.connection import Connection
 from lemmend.flows.job import Halted, Job, Progress, Result
 from lemmend.flows.plan import Plan, check_inputs
-from lemmend.flows.store import Store
-from lemmend.settings import parse
+from lemmend.settings import checks_of, parse
 from lemmend.startup import heavy_imports
+from lemmend.store import Store, prune
+from lemmend.store.batches import batch_files
 
 
 def launch(job: Job, progress: Progress | None = None) -> Result:
@@ -75,7 +74,7 @@ def _carry_out(plan: Plan, connection: Connection | None, progress: Progress, st
         from lemmend.expectations.gate import compile_suite
         from lemmend.flows.cluster import task_runner
         from lemmend.flows.ingest import ingest
-    for suite in settings.suites.values():
+    for suite in suites_for(settings).values():
         compile_suite(suite)
     with connection.established():
         runner = task_runner(run, server_is_private=connection.private is not None)
@@ -87,5 +86,6 @@ def _carry_out(plan: Plan, connection: Connection | None, progress: Progress, st
 
 def rebuild(manifest: dict[str, Any], inputs: Sequence[Path], artifacts: Path) -> Path:
     """Run on `inputs` with the settings and suites that a manifest records, and give the export."""
-    settings = replace(parse(manifest["settings"]), suites=manifest["suites"])
+    gates = {stage: checks_of(suite) for stage, suite in manifest["suites"].items()}
+    settings = parse(manifest["settings"] | {"gates": gates})
     return launch(Job(tuple(path.absolute() for path in inputs), Store(artifacts / "rebuilt"), settings)).export

@@ -10,12 +10,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lemmend import __version__
-from lemmend.checksums import CHECKSUMS, hash_files, write_checksums
 from lemmend.corpus import FORMAT_VERSION
+from lemmend.corpus.checksums import CHECKSUMS, hash_files, write_checksums
+from lemmend.expectations.suites import suites_for
+from lemmend.files import digest_of, flush_to_disk
 from lemmend.flows.signatures import TABLE_LIBRARIES, code_hashes, dependencies
-from lemmend.flows.store import MANIFEST, REPORT
-from lemmend.tasks.emails import mask_addresses
-from lemmend.tasks.export.files import digest_of, flush_to_disk
+from lemmend.store import MANIFEST, REPORT
+from lemmend.text.emails import mask_addresses
 
 if TYPE_CHECKING:
     from lemmend.flows.run import Run
@@ -67,7 +68,7 @@ def build_manifest(run: Run, halted: dict[str, str] | None = None) -> dict[str, 
             for (rule, stage), count in sorted(edits.items(), key=lambda item: (-item[1], item[0]))
         ],
         "skipped": plan.inventory.skipped,
-        "suites": settings.suites,
+        "suites": suites_for(settings),
         "files": files,
     }
     inputs = [

@@ -15,13 +15,13 @@ import pyarrow.compute as pc
 from lemmend.corpus import DOCUMENT_TABLES
 from lemmend.expectations import metrics
 from lemmend.expectations.tally import Tally
-from lemmend.flows.batches import METRICS, PARTIAL, Batch, Origin, draft_batch, read_from, whole_batch
-from lemmend.flows.store import Store
+from lemmend.files import copy_checked, flush_to_disk
+from lemmend.store import Store
+from lemmend.store.batches import METRICS, PARTIAL, Batch, Origin, draft_batch, read_from, whole_batch
+from lemmend.store.parquet import read_table, write_table
 from lemmend.tasks import features
-from lemmend.tasks.arrays import encoded
 from lemmend.tasks.export.columns import descriptions
-from lemmend.tasks.export.files import copy_checked, flush_to_disk
-from lemmend.tasks.export.parquet import read_table, write_table
+from lemmend.text.arrays import encoded
 
 
 @dataclass(frozen=True)

@@ -9,15 +9,16 @@ from functools import cached_property
 from pathlib import Path
 
 from lemmend import __version__
-from lemmend.checksums import CHECKSUMS, hash_files, read_checksums
+from lemmend.corpus.checksums import CHECKSUMS, hash_files, read_checksums
 from lemmend.errors import UsageError
-from lemmend.flows.cache import SHARD_STAGES, Cache
+from lemmend.expectations.suites import suites_for
+from lemmend.files import digest_of
 from lemmend.flows.job import Job
 from lemmend.flows.retries import with_retries
 from lemmend.flows.signatures import signatures, stage_hashes
-from lemmend.flows.store import MANIFEST, REPORT, read_manifest
+from lemmend.store import MANIFEST, REPORT, read_manifest
+from lemmend.store.cache import SHARD_STAGES, Cache
 from lemmend.tasks import validate
-from lemmend.tasks.export.files import digest_of
 from lemmend.tasks.validate import Inventory, Source
 
 # In bytes of input; the usual shard has about 350,000 tokens.
@@ -69,7 +70,7 @@ class Plan:
         self.signatures = signatures(self.stages)
         sources = [(source.doc_id, source.file, source.fingerprint) for source in self.inventory.sources]
         findings = [sources, [astuple(refusal) for refusal in self.inventory.refused], self.inventory.skipped]
-        self.digest = digest_of([findings, self.signatures, job.settings.suites, job.store.name, __version__])
+        self.digest = digest_of([findings, self.signatures, suites_for(job.settings), job.store.name, __version__])
         self.known = {entry["doc_id"]: entry["fingerprint"] for entry in self.previous.get("inputs", ())}
         present = {s.doc_id for s in self.inventory.sources} | {r.doc_id for r in self.inventory.refused}
         self.removed = [doc_id for doc_id in self.known if doc_id not in present]

@@ -8,12 +8,12 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from lemmend.expectations.suites import STAGES
+from lemmend.expectations.suites import STAGES, suites_for
 from lemmend.flows.job import Job
 from lemmend.flows.manifest import masked
 from lemmend.flows.plan import Plan, check_inputs
 from lemmend.flows.signatures import TABLE_LIBRARIES, dependencies
-from lemmend.flows.store import MARKER
+from lemmend.store import MARKER
 
 
 def preview(job: Job, verify: bool) -> dict[str, Any]:
@@ -91,7 +91,7 @@ def _redo(plan: Plan, changes: dict[str, str]) -> list[dict[str, Any]]:
 def _other_reasons(plan: Plan) -> list[str]:
     if not plan.previous:
         return ["there is no export yet"]
-    then, suites = plan.previous, plan.job.settings.suites
+    then, suites = plan.previous, suites_for(plan.job.settings)
     reasons = [
         f"the {name} suite changed"
         for name in STAGES

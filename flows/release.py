@@ -12,17 +12,17 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from lemmend.changes import describe_changes
-from lemmend.checksums import CHECKSUMS, hash_files, write_checksums
-from lemmend.comparison import compare
 from lemmend.corpus import Corpus
-from lemmend.dataset import croissant, dataset_card
+from lemmend.corpus.changes import describe_changes
+from lemmend.corpus.checksums import CHECKSUMS, hash_files, write_checksums
+from lemmend.corpus.comparison import compare
+from lemmend.corpus.dataset import croissant, dataset_card
+from lemmend.corpus.verification import check_files, fingerprint, locate
 from lemmend.errors import LemmendError, UsageError
+from lemmend.files import copy_checked, flush_to_disk
 from lemmend.flows.connection import Connection
-from lemmend.flows.store import MANIFEST, REPORT, Store
-from lemmend.tasks.export.files import copy_checked, flush_to_disk
+from lemmend.store import MANIFEST, REPORT, Store
 from lemmend.tasks.export.report import write_report
-from lemmend.verification import check_files, fingerprint, locate
 
 _VERSION = re.compile(r"[A-Za-z0-9]([A-Za-z0-9._+-]{0,62}[A-Za-z0-9])?")
 

@@ -11,11 +11,10 @@ from typing import Any, NoReturn, TypeVar
 import numpy as np
 import pyarrow as pa
 
-from lemmend.checksums import CHECKSUMS
 from lemmend.corpus import DOCUMENT_TABLES
+from lemmend.corpus.checksums import CHECKSUMS
 from lemmend.errors import LemmendError
-from lemmend.flows.batches import METRICS, Batch, Origin, whole_batch
-from lemmend.flows.cache import SHARD_STAGES
+from lemmend.expectations.suites import suites_for
 from lemmend.flows.job import Halted, Progress, Result
 from lemmend.flows.manifest import build_manifest, masked, write_record
 from lemmend.flows.parts import Part, Sums, Totals, export_part, export_totals, part_name
@@ -23,12 +22,14 @@ from lemmend.flows.plan import CHANGED_WHILE_READ, WORKER_DIED, Plan, cut
 from lemmend.flows.retries import with_retries
 from lemmend.flows.signatures import installation, stage_options
 from lemmend.flows.stages import Outcome, Work, carry, isolate
-from lemmend.flows.store import MANIFEST, REPORT
 from lemmend.flows.workers import Caller, Errand, WorkerDied, Workers
+from lemmend.store import MANIFEST, REPORT
+from lemmend.store.batches import METRICS, Batch, Origin, whole_batch
+from lemmend.store.cache import SHARD_STAGES
+from lemmend.store.parquet import plain_table, read_table
 from lemmend.tasks import validate
-from lemmend.tasks.arrays import codes_in
-from lemmend.tasks.export.parquet import plain_table, read_table
-from lemmend.tasks.shard import Refusal
+from lemmend.text.arrays import codes_in
+from lemmend.text.shard import Refusal
 
 T = TypeVar("T")
 
@@ -159,7 +160,7 @@ class Run:
         if "input_rows" in metrics.column_names and stage == "validate":
             rows = metrics["input_rows"].fill_null(0).to_pylist()
             self.input_rows = dict(zip(metrics["doc_id"].to_pylist(), rows, strict=True))
-        verdict = judge(self.plan.job.settings.suites[stage], metrics)
+        verdict = judge(suites_for(self.plan.job.settings)[stage], metrics)
         for doc_id, failure in verdict.failures.items():
             source = self.passing.pop(doc_id)
             line = validate.line_of(source, failure.source_row) if failure.source_row else None

@@ -10,22 +10,22 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from lemmend import expectations, tasks
+from lemmend import expectations, tasks, text
 from lemmend.expectations.suites import STAGES
-from lemmend.settings import Settings, as_json
-from lemmend.tasks.export.files import digest_of, sha256_of
-from lemmend.tasks.text.options import RepairOptions
+from lemmend.files import digest_of, sha256_of
+from lemmend.settings import RepairOptions, Settings, as_json
 
 TASKS, EXPECTATIONS = Path(tasks.__file__).parent, Path(expectations.__file__).parent
+TEXT = Path(text.__file__).parent
 
 # Every stage reads and writes through these, and is measured by them.
 SHARED_CODE = (
-    *sorted(TASKS.glob("*.py")),
-    *(TASKS / "export" / name for name in ("parquet.py", "splice.py", "columns.py")),
+    *(TEXT.with_name("store") / name for name in ("parquet.py", "splice.py")),
+    TASKS / "export" / "columns.py",
     *(EXPECTATIONS / name for name in ("metrics.py", "ledger.py", "tally.py")),
     Path(__file__).with_name("stages.py"),
 )
-STAGE_CODE = {stage: (TASKS / stage,) for stage in STAGES} | {"clean": (TASKS / "clean", TASKS / "text")}
+STAGE_CODE = {stage: (TASKS / stage,) for stage in STAGES} | {"clean": (TEXT,), "sentences": (TEXT / "sentences",)}
 # The libraries that can change a table's bytes.
 TABLE_LIBRARIES = ("pyarrow", "numpy", "ftfy")
 
@@ -59,8 +59,8 @@ def cleaning_options(options: RepairOptions) -> RepairOptions:
     """Without the next stage's rules, so that switching one of those off does not redo the cleaning."""
     if not options.off:
         return options
-    import lemmend.tasks.sentences  # noqa: F401  (registers its rules)
-    from lemmend.tasks.text.rules import RULES
+    import lemmend.text.sentences  # noqa: F401  (registers its rules)
+    from lemmend.text.rules import RULES
 
     return replace(options, off=options.off - {name for name, rule in RULES.items() if rule.stage == "sentences"})
 
@@ -82,7 +82,8 @@ def stage_hashes(settings: Settings) -> dict[str, dict[str, str]]:
 
 def signatures(hashes: dict[str, dict[str, str]]) -> dict[str, str]:
     """One hash a stage, which covers the stages before it too."""
-    chained, last = {}, digest_of(dependencies(*TABLE_LIBRARIES))
+    chained: dict[str, str] = {}
+    last = digest_of(dependencies(*TABLE_LIBRARIES))
     for stage in STAGES:
         last = chained[stage] = digest_of([last, hashes[stage]])
     return chained

@@ -15,12 +15,13 @@ import pyarrow as pa
 
 from lemmend.expectations import metrics
 from lemmend.expectations.tally import Tally
-from lemmend.flows.batches import METRICS, PARTIAL, Batch, Origin, draft_batch, read_from, whole_batch
-from lemmend.flows.store import Store
-from lemmend.tasks import clean, features, sentences, validate
+from lemmend.store import Store
+from lemmend.store.batches import METRICS, PARTIAL, Batch, Origin, draft_batch, read_from, whole_batch
+from lemmend.tasks import features, validate
 from lemmend.tasks.export.columns import descriptions
-from lemmend.tasks.shard import EDITS, Refusal, Shard
 from lemmend.tasks.validate import Source
+from lemmend.text import clean, sentences
+from lemmend.text.shard import EDITS, Refusal, Shard
 
 STAGE_ERROR = "stage-error"
 # After so many documents fail one by one with none passing, the fault is the stage's and not theirs.

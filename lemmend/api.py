@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from lemmend.corpus import Corpus
 from lemmend.errors import UsageError
-from lemmend.flows.store import DEFAULT_ARTIFACTS
+from lemmend.store import DEFAULT_ARTIFACTS
 
 if TYPE_CHECKING:
     from lemmend.flows.job import AnyPath, Result
@@ -54,8 +54,9 @@ def repair(frame: Any, config: AnyPath | Mapping[str, Any] | None = None) -> Rep
     `config` is a settings file, or its tables as a dict. Without it the defaults hold, whatever the working directory.
     """
     from lemmend import settings
-    from lemmend.tasks import clean, sentences, validate
-    from lemmend.tasks.export.parquet import plain_table
+    from lemmend.store.parquet import plain_table
+    from lemmend.tasks import validate
+    from lemmend.text import clean, sentences
 
     chosen = settings.load(Path(config)) if isinstance(config, str | os.PathLike) else settings.parse(config or {})
     is_pandas = hasattr(frame, "iloc")

@@ -1,61 +1,151 @@
-"""lemmend.toml: what users can set, checked before any work starts."""
+"""lemmend.toml: what users can set, checked before any work starts. docs/settings.md describes each setting."""
 
 from __future__ import annotations
 
+import codecs
 import dataclasses
 import difflib
 import json
 import tomllib
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, Literal, get_args, get_type_hints
+
+from pydantic import AfterValidator, ConfigDict, Field, StrictBool, TypeAdapter, ValidationError
+from pydantic.dataclasses import dataclass
 
 from lemmend.errors import UsageError
-from lemmend.expectations.suites import STAGES, Suite, extended, shipped_suites
-from lemmend.tasks.features import FeatureOptions
-from lemmend.tasks.text.options import RepairOptions
-from lemmend.tasks.validate import ReadOptions
 
 DEFAULT_FILE = Path("lemmend.toml")
-KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "a string"}
 
-Options = TypeVar("Options", ReadOptions, RepairOptions, FeatureOptions, "RunOptions")
+Zone = Literal["front", "abstract", "heading", "body", "caption", "formula", "back", "references", "table"]
+StageName = Literal["validate", "clean", "sentences", "features", "export"]
+STAGE_NAMES: tuple[StageName, ...] = get_args(StageName)
 
 
-@dataclass(frozen=True)
+def _codec(name: str) -> str:
+    try:
+        "a".encode(name)
+    except (LookupError, ValueError):
+        raise ValueError(f"{name!r} is no known encoding; try utf-8, cp1252 or utf-16") from None
+    return codecs.lookup(name).name
+
+
+def _spaced(words: str) -> str:
+    if not words.strip():
+        raise ValueError("it cannot hold an empty word")
+    return " ".join(words.split())
+
+
+Words = Annotated[str, AfterValidator(_spaced)]
+LowerWords = Annotated[Words, AfterValidator(str.lower)]
+Count = Annotated[int, Field(ge=1, strict=True)]
+Share = Annotated[float, Field(ge=0, le=1, strict=True)]
+CLOSED = ConfigDict(extra="forbid")
+
+
+@dataclass(frozen=True, config=CLOSED)
+class ReadOptions:
+    encoding: Annotated[str, AfterValidator(_codec)] = "utf-8"
+    # The input's own name for a column of ours: {"token": "wordform"}.
+    columns: dict[str, str] = field(default_factory=dict)
+    max_document_tokens: Count = 10_000_000
+    max_document_bytes: Count = 1_000_000_000
+    max_token_characters: Count = 250_000
+    max_unpacked_bytes: Count = 50_000_000_000
+
+
+@dataclass(frozen=True, config=CLOSED)
+class RepairOptions:
+    # Names of rules that must not run.
+    off: frozenset[str] = frozenset()
+    # Words that no rule may join, part, respell, recase or give another lemma. One with capitals is spelt so.
+    protect: frozenset[str] = frozenset()
+    # The lemma for a word in lower case.
+    lemmas: dict[LowerWords, Words] = field(default_factory=dict)
+    # The token for a run of tokens, written in lower case with single spaces: {"data set": "dataset"}.
+    joins: dict[LowerWords, Words] = field(default_factory=dict)
+    mask_emails: StrictBool = True
+    # A less confident repair is only suggested.
+    min_confidence: Share = 0.0
+    # A CSV file of a curator's verdicts.
+    corrections: str = ""
+
+    @property
+    def protected(self) -> frozenset[str]:
+        return frozenset(word.lower() for word in self.protect)
+
+
+@dataclass(frozen=True, config=CLOSED)
+class FeatureOptions:
+    # The zones whose sentences count as prose.
+    prose_zones: Annotated[frozenset[Zone], Field(min_length=1)] = frozenset({"abstract", "body"})
+    # Words added to the built-in stop list.
+    stop_words: frozenset[str] = frozenset()
+    # How many keywords a document keeps by each of the two scores.
+    keywords: Count = 20
+    # How often a noun phrase must occur in the corpus to be listed.
+    min_term_count: Count = 2
+    # The share of five-word runs that two documents must have in common to be near duplicates.
+    near_duplicate: Annotated[float, Field(ge=0.5, le=1, strict=True)] = 0.8
+
+
+@dataclass(frozen=True, config=CLOSED)
 class RunOptions:
     """How a run is carried out. None of this bears on the tables."""
 
     # Worker processes: -1 is one for each core, up to eight; 0 works in the calling process.
-    workers: int = -1
+    workers: Annotated[int, Field(ge=-1, strict=True)] = -1
     # The address of a Dask scheduler.
     dask: str = ""
-    keep_exports: int = 3
-
-    def __post_init__(self) -> None:
-        if self.workers < -1 or self.keep_exports < 1:
-            raise UsageError("workers must be at least 0, or -1 for every core; keep_exports must be at least 1")
+    keep_exports: Count = 3
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, config=CLOSED)
+class ReleaseOptions:
+    """What a release says of itself."""
+
+    url: str = ""
+    creator: str = ""
+    license: str = ""
+    citation: str = ""
+
+
+@dataclass(frozen=True, config=CLOSED)
+class Check:
+    """A user's own expectation for a gate."""
+
+    type: str
+    kwargs: dict[str, Any]
+    name: str | None = None
+    description: str | None = None
+    reason: str | None = None
+    severity: Literal["critical", "warning", "info"] = "critical"
+
+
+@dataclass(frozen=True, config=CLOSED)
 class Settings:
     read: ReadOptions = field(default_factory=ReadOptions)
     repair: RepairOptions = field(default_factory=RepairOptions)
     features: FeatureOptions = field(default_factory=FeatureOptions)
     run: RunOptions = field(default_factory=RunOptions)
-    suites: dict[str, Suite] = field(default_factory=shipped_suites)
+    release: ReleaseOptions = field(default_factory=ReleaseOptions)
+    gates: dict[StageName, list[Check]] = field(default_factory=dict)
 
     def recorded(self) -> dict[str, Any]:
         """The settings that bear on the tables, as `parse` takes them."""
         return {name: as_json(getattr(self, name)) for name in ("read", "repair", "features")}
 
     def overridden(self, encoding: str | None = None, workers: int | None = None, dask: str | None = None) -> Settings:
-        def given(**values: Any) -> dict[str, Any]:
-            return {key: value for key, value in values.items() if value is not None}
+        values = dataclasses.asdict(self)
+        for section, key, value in (("read", "encoding", encoding), ("run", "workers", workers), ("run", "dask", dask)):
+            if value is not None:
+                values[section][key] = value
+        return parse(values)
 
-        read = _options(self.read, "read", given(encoding=encoding))
-        return replace(self, read=read, run=_options(self.run, "run", given(workers=workers, dask=dask)))
+
+_VALIDATOR = TypeAdapter(Settings)
 
 
 def as_json(options: Any) -> dict[str, Any]:
@@ -82,86 +172,45 @@ def load(config: Path | None) -> Settings:
 
 def parse(values: Mapping[str, Any], folder: Path = Path()) -> Settings:
     """Settings from the tables of a lemmend.toml that lies in `folder`."""
-    _refuse_unknown(values, ("read", "repair", "features", "run", "gates"), "section")
-    if loose := [name for name, section in values.items() if not isinstance(section, Mapping)]:
-        raise UsageError(f"{loose[0]} must be a section, as in [{loose[0]}]")
-    return Settings(
-        _options(ReadOptions(), "read", values.get("read", {})),
-        _checked_repairs(_options(RepairOptions(), "repair", values.get("repair", {}))),
-        _options(FeatureOptions(), "features", values.get("features", {})),
-        _options(RunOptions(), "run", values.get("run", {})),
-        _suites(values.get("gates", {}), folder),
-    )
-
-
-def _refuse_unknown(names: Collection[str], known: Collection[str], what: str) -> None:
-    for name in sorted(names):
-        if name not in known:
-            close = difflib.get_close_matches(name, list(known), n=1)
-            hint = f"Did you mean {close[0]}?" if close else f"There are: {', '.join(known)}."
-            raise UsageError(f"{name!r} is no {what}. {hint}")
-
-
-def _options(defaults: Options, section: str, values: Mapping[str, Any]) -> Options:
-    _refuse_unknown(values, [entry.name for entry in dataclasses.fields(defaults)], f"setting of [{section}]")
-    typed = {key: _like(getattr(defaults, key), value, f"{section}.{key}") for key, value in values.items()}
+    if isinstance(gates := values.get("gates"), Mapping):
+        files = {stage: folder / own for stage, own in gates.items() if isinstance(own, str)}
+        saved = {stage: checks_of(json.loads(path.read_bytes())) for stage, path in files.items()}
+        values = {**values, "gates": {**gates, **saved}}
     try:
-        return replace(defaults, **typed)
-    except ValueError as error:
-        raise UsageError(str(error)) from None
+        parsed = _VALIDATOR.validate_python(dict(values))
+    except ValidationError as error:
+        raise UsageError(_in_words(error.errors()[0])) from None
+    if corrections := parsed.repair.corrections:
+        repair = dataclasses.replace(parsed.repair, corrections=str(folder / corrections))
+        parsed = dataclasses.replace(parsed, repair=repair)
+    return parsed
 
 
-def _like(default: Any, value: Any, key: str) -> Any:
-    """The value in the type of its default."""
-    kind = type(default)
-    if kind is dict:
-        if isinstance(value, Mapping) and all(isinstance(item, str) for item in value.values()):
-            return dict(value)
-        raise UsageError(f"{key} must be a table of strings; put a key with a dot or a space in quotes")
-    if kind in (frozenset, tuple):
-        if isinstance(value, list | tuple | set | frozenset) and all(isinstance(item, str) for item in value):
-            return kind(value)
-        raise UsageError(f"{key} must be a list of strings")
-    if type(value) is kind or (kind is float and type(value) is int):
-        return kind(value)
-    raise UsageError(f"{key} must be {KINDS[kind]}")
+def checks_of(suite: Any) -> list[dict[str, Any]]:
+    """The checks of a suite as Great Expectations saves it."""
+    try:
+        return [
+            {key: check[key] for key in ("type", "kwargs", "description", "severity") if check.get(key) is not None}
+            | {key: (check.get("meta") or {}).get(key) for key in ("name", "reason")}
+            for check in suite["expectations"]
+        ]
+    except (TypeError, KeyError, AttributeError):
+        raise UsageError("A suite needs a list of `expectations`") from None
 
 
-def _checked_repairs(options: RepairOptions) -> RepairOptions:
-    if options.off:
-        from lemmend.tasks.text.catalogue import reasons
-
-        _refuse_unknown(options.off, reasons(), "rule")
-    for key, value in (*options.lemmas.items(), *options.joins.items()):
-        if not key.strip() or not value.strip():
-            raise UsageError("repair.lemmas and repair.joins cannot hold an empty word")
-    return replace(
-        options,
-        protect=frozenset(word.lower() for word in options.protect),
-        lemmas={word.lower(): lemma for word, lemma in options.lemmas.items()},
-        joins={" ".join(words.lower().split()): token for words, token in options.joins.items()},
-    )
+def _in_words(error: Mapping[str, Any]) -> str:
+    place = [str(part) for part in error["loc"] if not isinstance(part, int) and part != "[key]"]
+    if error["type"] != "unexpected_keyword_argument":
+        return f"{'.'.join(place)}: {error['msg'].removeprefix('Value error, ').replace('Input', 'it')}"
+    if len(place) == 1:
+        return unknown(place[0], list(get_type_hints(Settings)), "section")
+    if place[0] == "gates":
+        return unknown(place[-1], list(get_type_hints(Check)), "key of a check")
+    return unknown(place[-1], list(get_type_hints(get_type_hints(Settings)[place[0]])), f"setting of [{place[0]}]")
 
 
-def _suites(gates: Mapping[str, Any], folder: Path) -> dict[str, Suite]:
-    _refuse_unknown(gates, STAGES, "stage")
-    suites = shipped_suites()
-    for stage, given in gates.items():
-        if isinstance(given, str):
-            suite = json.loads((folder / given).read_bytes())
-            checks = _tables(suite.get("expectations") if isinstance(suite, dict) else None, f"expectations in {given}")
-        else:
-            checks = [_from_toml(check) for check in _tables(given, f"gates.{stage}")]
-        suites[stage] = extended(suites[stage], json.loads(json.dumps(checks, default=str)))
-    return suites
-
-
-def _tables(value: Any, what: str) -> list[dict[str, Any]]:
-    if not isinstance(value, list) or not all(isinstance(item, dict) for item in value):
-        raise UsageError(f"{what} must be a list of checks")
-    return value
-
-
-def _from_toml(check: Mapping[str, Any]) -> dict[str, Any]:
-    _refuse_unknown(check, ("name", "type", "kwargs", "description", "reason"), "key of a check")
-    return {**check, "meta": {"name": check.get("name"), "reason": check.get("reason")}}
+def unknown(name: str, known: Collection[str], what: str) -> str:
+    """What to tell someone who wrote a name that is not among the known ones."""
+    close = difflib.get_close_matches(name, list(known), n=1)
+    hint = f"Did you mean {close[0]}?" if close else f"There are: {', '.join(known)}."
+    return f"{name!r} is no {what}. {hint}"

@@ -11,10 +11,10 @@ import pyarrow.parquet as pq
 from tables import COLUMNS
 
 from lemmend.corpus import DOCUMENT_TABLES, FORMAT_VERSION
-from lemmend.tasks.clean import clean
-from lemmend.tasks.sentences import rebuild
-from lemmend.tasks.text.options import RepairOptions
+from lemmend.settings import RepairOptions
 from lemmend.tasks.validate import ReadOptions, from_table
+from lemmend.text.clean import clean
+from lemmend.text.sentences import rebuild
 
 
 def bare_export(folder: Path, *parts: Sequence[tuple], **settings: object) -> Path:

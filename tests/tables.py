@@ -13,8 +13,8 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from lemmend.tasks.shard import Shard
 from lemmend.tasks.validate import ReadOptions, from_table
+from lemmend.text.shard import Shard
 
 COLUMNS = ("id", "sid", "tid", "token", "lemma", "pos")
 Row = tuple[str, int, int, str, str, str]

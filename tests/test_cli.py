@@ -10,7 +10,7 @@ import pytest
 from runs import call, corpus, settings, start
 
 import lemmend
-from lemmend.flows.store import Store, corpus_name
+from lemmend.store import Store, corpus_name
 
 HEAVY = """
 import sys

@@ -13,14 +13,14 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from lemmend.tasks import clean
-from lemmend.tasks.arrays import Bools
-from lemmend.tasks.shard import Shard
-from lemmend.tasks.text.alignment import align, spaces
-from lemmend.tasks.text.draft import Draft
-from lemmend.tasks.text.lexicon import DATA, use_lexicon
-from lemmend.tasks.text.options import RepairOptions
+from lemmend.settings import RepairOptions
 from lemmend.tasks.validate import ReadOptions, discover, read_shard
+from lemmend.text import clean
+from lemmend.text.alignment import align, spaces
+from lemmend.text.arrays import Bools
+from lemmend.text.draft import Draft
+from lemmend.text.lexicon import DATA, use_lexicon
+from lemmend.text.shard import Shard
 from training.prose import FOLDS
 
 OPTIONS = RepairOptions()

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from lemmend.tasks.arrays import Bools, Ints
-from lemmend.tasks.text.lexicon import DATA
-from lemmend.tasks.text.models import UNIT, Context, Model
+from lemmend.text.arrays import Bools, Ints
+from lemmend.text.lexicon import DATA
+from lemmend.text.models import UNIT, Context, Model
 
 BATCH = 256
 
@@ -46,5 +46,7 @@ class Examples:
                 np.subtract.at(weights, places, rate * gradients / np.sqrt(squares.take(places)))
         stored = np.rint(weights * UNIT * (1 - dropout)).astype(np.int16)
         self.model.weights = stored if width == 1 else stored.reshape(-1, width)
-        np.savez_compressed(DATA / f"{self.model.name}.npz", weights=self.model.weights)
+        np.savez_compressed(
+            DATA / f"{self.model.name}.npz", weights=self.model.weights, features=self.model.description
+        )
         print(f"{self.model.name}: {len(labels):,} examples")

@@ -28,8 +28,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from lemmend.tasks.text import lexicon as shipped
-from lemmend.tasks.text.lexicon import UNLISTED, case_class, pair_slots, residue, word_hash
+from lemmend.text import lexicon as shipped
+from lemmend.text.lexicon import UNLISTED, case_class, pair_slots, residue, word_hash
 from training.prose import Block, split_sentences
 
 WORDNET_CLASSES = {"noun": shipped.NOUN, "verb": shipped.VERB, "adj": shipped.ADJECTIVE, "adv": shipped.ADVERB}

@@ -14,8 +14,8 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from lemmend.tasks.arrays import numbers, whole
 from lemmend.tasks.features.syllables import DICTIONARY, by_rule
+from lemmend.text.arrays import numbers, whole
 
 
 def read_counts(source: Path) -> pa.Table:

@@ -13,8 +13,8 @@ from markupsafe import Markup
 from lemmend.tasks.export.report_corpus import summarise
 from lemmend.tasks.export.report_repairs import examples
 from lemmend.tasks.export.report_tables import Tables
-from lemmend.tasks.text.catalogue import reasons
 from lemmend.terminal import printable
+from lemmend.text.catalogue import reasons
 
 # These two keep the page small whatever the corpus holds.
 LISTED = 200

@@ -10,12 +10,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lemmend.tasks.arrays import encoded, numbers
 from lemmend.tasks.export.report_plots import histogram, rounded
 from lemmend.tasks.export.report_tables import Tables
 from lemmend.tasks.features.groups import Floats
 from lemmend.tasks.features.totals import summed
-from lemmend.tasks.shard import UPOS
+from lemmend.text.arrays import encoded, numbers
+from lemmend.text.shard import UPOS
 
 TOP = 15
 LISTED = 25

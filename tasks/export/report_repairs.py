@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from lemmend.tasks.arrays import Ints, encoded, numbers
 from lemmend.tasks.export.report_tables import Tables
 from lemmend.tasks.features.groups import runs
+from lemmend.text.arrays import Ints, encoded, numbers
 
 EXAMPLES = 3
 CONTEXT = 5

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from lemmend.tasks.shard import UPOS
+from lemmend.text.shard import UPOS
 
 
 class Column(NamedTuple):

@@ -11,10 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from lemmend.tasks.arrays import Ints, encoded, offsets
 from lemmend.tasks.features.strings import ODD, Hashes, hashed, scrambled, utf8
 from lemmend.tasks.features.text import Text
-from lemmend.tasks.shard import Shard
+from lemmend.text.arrays import Ints, encoded, offsets
+from lemmend.text.shard import Shard
 
 
 def digests(shard: Shard, text: Text) -> dict[str, pa.Array]:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from lemmend.tasks.arrays import Ints, run_starts
 from lemmend.tasks.features.groups import Floats, Groups, ratio
+from lemmend.text.arrays import Ints, run_starts
 
 WINDOW = 50
 MTLD_PERCENT = 72

@@ -9,13 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from lemmend.tasks.arrays import Bools, Ints, numbers
 from lemmend.tasks.features.diversity import diversity
 from lemmend.tasks.features.groups import Floats, Groups, ratio
 from lemmend.tasks.features.readability import readability
 from lemmend.tasks.features.sentences import Sentences
 from lemmend.tasks.features.text import Text, tag_set
-from lemmend.tasks.shard import UPOS
+from lemmend.text.arrays import Bools, Ints, numbers
+from lemmend.text.shard import UPOS
 
 
 def document_counts(text: Text, sentences: Sentences, edits: Ints) -> dict[str, NDArray[Any]]:

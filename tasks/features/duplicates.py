@@ -8,10 +8,10 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from lemmend.tasks.arrays import Bools, Ints, encoded, run_starts, whole
 from lemmend.tasks.features.groups import Floats, ratio
 from lemmend.tasks.features.strings import ODD, scrambled
 from lemmend.tasks.features.text import Text
+from lemmend.text.arrays import Bools, Ints, encoded, run_starts, whole
 
 RUN = 5
 BINS = 128

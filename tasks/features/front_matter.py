@@ -6,9 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lemmend.tasks.arrays import codes_in, joined, whole
 from lemmend.tasks.features.groups import runs
 from lemmend.tasks.features.text import Text
+from lemmend.text.arrays import codes_in, joined, whole
 
 _HEADS_READ = 4
 

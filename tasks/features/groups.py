@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lemmend.tasks.arrays import Bools, Ints, run_starts
+from lemmend.text.arrays import Bools, Ints, run_starts
 
 Floats = NDArray[np.float64]
 

@@ -9,12 +9,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lemmend.tasks.arrays import Ints, encoded, numbers, whole
+from lemmend.settings import FeatureOptions
 from lemmend.tasks.features.groups import Floats, Groups, runs
-from lemmend.tasks.features.options import FeatureOptions
 from lemmend.tasks.features.strings import Hashes, hashed, look_up
 from lemmend.tasks.features.subjects import shard_totals
 from lemmend.tasks.features.totals import totals
+from lemmend.text.arrays import Ints, encoded, numbers, whole
 
 # Processors differ in the last bit of a logarithm. Rounding keeps that out of the files and the ranks.
 _DECIMALS = 6

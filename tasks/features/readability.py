@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from lemmend.tasks.arrays import Bools, Ints
 from lemmend.tasks.features.groups import Floats, Groups, ratio
+from lemmend.text.arrays import Bools, Ints
 
 
 def readability(words: Groups, sentences: Ints, lengths: Ints, syllables: Ints, english: Bools) -> dict[str, Floats]:

@@ -8,11 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lemmend.tasks.arrays import Bools, Ints, numbers, sorted_set
-from lemmend.tasks.features.options import FeatureOptions
+from lemmend.settings import FeatureOptions
 from lemmend.tasks.features.strings import matches
 from lemmend.tasks.features.text import Text, tag_set
-from lemmend.tasks.shard import UPOS
+from lemmend.text.arrays import Bools, Ints, numbers, sorted_set
+from lemmend.text.shard import UPOS
 
 _YEAR = r"(?:1[6-9]|20)\d\d[a-z]?"
 _AUTHOR = r"(?:\p{Lu}[\pL'’-]*\p{Ll}|\p{Lu}{2,}|et al\.?)"

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from lemmend.tasks.arrays import Bools, Ints, numbers
+from lemmend.text.arrays import Bools, Ints, numbers
 
 Hashes = NDArray[np.uint64]
 

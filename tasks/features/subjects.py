@@ -8,13 +8,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lemmend.tasks.arrays import Bools, Ints, dictionary, encoded, joined, numbers, ranges
+from lemmend.settings import FeatureOptions
 from lemmend.tasks.features.groups import runs
-from lemmend.tasks.features.options import FeatureOptions
 from lemmend.tasks.features.strings import lowered
 from lemmend.tasks.features.text import Text, tag_set
 from lemmend.tasks.features.totals import totals
 from lemmend.tasks.features.words import is_stop
+from lemmend.text.arrays import Bools, Ints, dictionary, encoded, joined, numbers, ranges
 
 LONGEST_TERM = 6
 

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from lemmend.tasks.arrays import Ints, numbers, whole
 from lemmend.tasks.features.groups import Groups
 from lemmend.tasks.features.strings import Hashes, hashed, look_up, utf8
+from lemmend.text.arrays import Ints, numbers, whole
+from lemmend.text.lexicon import DATA
 
-DICTIONARY = Path(__file__).parent / "data" / "syllables.parquet"
+DICTIONARY = DATA / "syllables.parquet"
 
 _VOWEL = np.isin(np.arange(256), list(b"aeiouy"))
 # Two vowels spoken apart (media, video, actual, being), or a syllable with no vowel letter (prism).

@@ -6,11 +6,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lemmend.tasks.arrays import Bools, Ints, codes_in, dictionary, encoded, numbers, whole
 from lemmend.tasks.features.groups import Groups
 from lemmend.tasks.features.strings import hashed
 from lemmend.tasks.features.words import Forms
-from lemmend.tasks.shard import UPOS, ZONES, Shard
+from lemmend.text.arrays import Bools, Ints, codes_in, dictionary, encoded, numbers, whole
+from lemmend.text.shard import UPOS, ZONES, Shard
 
 
 def tag_set(*tags: str) -> Bools:

@@ -7,14 +7,14 @@ from collections.abc import Callable, Iterable, Iterator
 import numpy as np
 import pyarrow as pa
 
-from lemmend.tasks.arrays import Bools, dictionary, whole
+from lemmend.settings import FeatureOptions
 from lemmend.tasks.features.groups import runs
-from lemmend.tasks.features.options import FeatureOptions
 from lemmend.tasks.features.strings import folded
 from lemmend.tasks.features.text import Text
 from lemmend.tasks.features.totals import summed, totals
 from lemmend.tasks.features.words import is_stop
-from lemmend.tasks.shard import UPOS
+from lemmend.text.arrays import Bools, dictionary, whole
+from lemmend.text.shard import UPOS
 
 _KEYS = ["lemma", "pos"]
 

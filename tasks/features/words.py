@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lemmend.tasks.arrays import Bools, Ints, numbers
-from lemmend.tasks.features.options import FeatureOptions
+from lemmend.settings import FeatureOptions
 from lemmend.tasks.features.strings import Hashes, hashed, look_up, lowered, matches
 from lemmend.tasks.features.syllables import syllables
-from lemmend.tasks.text.lexicon import UNLISTED, lexicon
+from lemmend.text.arrays import Bools, Ints, numbers
+from lemmend.text.lexicon import DATA, UNLISTED, lexicon
 
 _CLITIC_OR_LINK = r"^(n't|'(s|re|ve|ll|d|m)|\[email\])$|://|^www\.|^(doi:)?10\.\d{4,9}/|.@.+\."
 _LETTERS_AND_NO_GLYPHS = r"^[^\p{Co}\x{FFFD}]*\pL[\pL\pM][^\p{Co}\x{FFFD}]*$"
@@ -22,7 +21,7 @@ _INITIALS = r"^(\pL\.-?)+$|^\pL\.\pL$"
 
 @cache
 def _built_in_stop_words() -> frozenset[str]:
-    lines = (Path(__file__).parent / "data" / "stop_words.txt").read_text(encoding="utf-8").splitlines()
+    lines = (DATA / "stop_words.txt").read_text(encoding="utf-8").splitlines()
     return frozenset(word for line in lines if not line.startswith("#") for word in line.split())
 
 

@@ -5,8 +5,8 @@ Reader writes it stays where it is (plain); any other is parsed once (formats) a
 `read_shard` gathers some documents' rows (loader) and checks and numbers them (rows).
 """
 
+from lemmend.settings import ReadOptions
 from lemmend.tasks.validate.inventory import discover
-from lemmend.tasks.validate.options import ReadOptions
 from lemmend.tasks.validate.read import from_table, line_of, read_shard
 from lemmend.tasks.validate.source import Inventory, Source
 

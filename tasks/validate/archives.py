@@ -14,11 +14,11 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import IO, Any, BinaryIO
 
-from lemmend.tasks.export.files import sha256_of
+from lemmend.files import sha256_of
+from lemmend.settings import ReadOptions
 from lemmend.tasks.validate.cache import Cache
 from lemmend.tasks.validate.faults import CHANGED, Unreadable, over_limit
 from lemmend.tasks.validate.files import ARCHIVES, COMPRESSED, File, printable, unpacked_name, worth_opening
-from lemmend.tasks.validate.options import ReadOptions
 
 OPENERS: dict[str, Callable[[BinaryIO], Any]] = {
     ".gz": gzip.open,

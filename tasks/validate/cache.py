@@ -14,8 +14,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from lemmend.tasks.export.files import sha256_of
-from lemmend.tasks.validate.options import ReadOptions
+from lemmend.files import sha256_of
+from lemmend.settings import ReadOptions
 
 INDEX = "index.json.gz"
 OURS = re.compile(r"[0-9a-f]{32}")

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lemmend.tasks.arrays import Bools, Ints, encoded, joined, numbers, ranges
+from lemmend.text.arrays import Bools, Ints, encoded, joined, numbers, ranges
 
 # pandas writes 1.0 in a column that once had a gap, and R writes 1e+05.
 NUMBER = r"^\s*(?P<number>\d{1,10}(?:\.0)?|\d(?:\.\d+)?[eE]\+0\d)\s*$"

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from lemmend.tasks.arrays import Ints, dictionary, encoded
-from lemmend.tasks.shard import WORD
 from lemmend.tasks.validate.faults import NoTable, Unreadable, shown
+from lemmend.text.arrays import Ints, dictionary, encoded
+from lemmend.text.shard import WORD
 
 REQUIRED = ("id", "sid", "tid", "token", "lemma", "pos")
 # Every reader gives these as text, beside `id` and `line`.

@@ -9,11 +9,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lemmend.tasks.arrays import dictionary
+from lemmend.settings import ReadOptions
 from lemmend.tasks.validate.columns import rows_of
 from lemmend.tasks.validate.faults import BrokenRow
 from lemmend.tasks.validate.lines import Reading, blocks, split, wrong_width
-from lemmend.tasks.validate.options import ReadOptions
+from lemmend.text.arrays import dictionary
 
 WIDTH = 10
 PLACES = {"tid": 0, "token": 1, "lemma": 2, "pos": 3, "xpos": 4, "misc": 9}

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from lemmend.tasks.emails import mask_addresses
-from lemmend.tasks.shard import Refusal
-from lemmend.tasks.validate.options import ReadOptions
+from lemmend.settings import ReadOptions
+from lemmend.text.emails import mask_addresses
+from lemmend.text.shard import Refusal
 
 
 class Fault(NamedTuple):

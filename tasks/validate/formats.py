@@ -10,10 +10,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, BinaryIO
 
+from lemmend.settings import ReadOptions
 from lemmend.tasks.validate import conllu, delimited, stores
 from lemmend.tasks.validate.faults import Fault, NoTable, Unreadable
 from lemmend.tasks.validate.lines import BOM, Reading
-from lemmend.tasks.validate.options import ReadOptions
 from lemmend.tasks.validate.spool import Extent, Spool
 
 HEAD_BYTES = 1 << 16

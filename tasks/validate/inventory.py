@@ -11,18 +11,18 @@ from typing import TypeVar
 
 from filelock import FileLock
 
-from lemmend.tasks.export.files import sha256_of
-from lemmend.tasks.export.parquet import plain_table
-from lemmend.tasks.shard import Refusal
+from lemmend.files import sha256_of
+from lemmend.settings import ReadOptions
+from lemmend.store.parquet import plain_table
 from lemmend.tasks.validate import archives
 from lemmend.tasks.validate.cache import Cache
 from lemmend.tasks.validate.carrel import Companions, companion_key
 from lemmend.tasks.validate.faults import Fault, Unreadable
 from lemmend.tasks.validate.files import File, carrel_of, unpacked_name, walk, worth_opening
-from lemmend.tasks.validate.options import ReadOptions
 from lemmend.tasks.validate.read import first_line, read_shard
 from lemmend.tasks.validate.scan import Scan, scan
 from lemmend.tasks.validate.source import Inventory, Source
+from lemmend.text.shard import Refusal
 
 # Threads pay only where hashing outweighs the Python around it.
 THREADED_BYTES = 50_000

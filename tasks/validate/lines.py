@@ -12,10 +12,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from lemmend.tasks.arrays import Bools, Ints, numbers
-from lemmend.tasks.shard import WORD
+from lemmend.settings import ReadOptions
 from lemmend.tasks.validate.faults import BrokenRow, Fault, Unreadable, wrong_encoding
-from lemmend.tasks.validate.options import ReadOptions
+from lemmend.text.arrays import Bools, Ints, numbers
+from lemmend.text.shard import WORD
 
 BLOCK_BYTES = 8 << 20
 MAX_ROW_BYTES = 16 << 20

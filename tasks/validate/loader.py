@@ -12,15 +12,15 @@ from typing import IO
 import numpy as np
 import pyarrow as pa
 
-from lemmend.tasks.arrays import ranges
-from lemmend.tasks.shard import WORD
+from lemmend.settings import ReadOptions
 from lemmend.tasks.validate import plain, spool
 from lemmend.tasks.validate.columns import CELLS, as_text
 from lemmend.tasks.validate.faults import CHANGED, Fault, Unreadable
 from lemmend.tasks.validate.formats import spool_file
-from lemmend.tasks.validate.options import ReadOptions
 from lemmend.tasks.validate.rows import Checked, check
 from lemmend.tasks.validate.source import Source
+from lemmend.text.arrays import ranges
+from lemmend.text.shard import WORD
 
 
 def unchanged_bytes(path: Path, sha256: str) -> bytes:

@@ -9,9 +9,9 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
-from lemmend.tasks.shard import WORD
 from lemmend.tasks.validate.columns import REQUIRED
 from lemmend.tasks.validate.spool import Extent
+from lemmend.text.shard import WORD
 
 # Larger files are streamed.
 MAX_BYTES = 256 << 20

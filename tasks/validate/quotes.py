@@ -6,9 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lemmend.tasks.arrays import Bools, Ints, encoded, numbers
 from lemmend.tasks.validate.cells import rows_matching
 from lemmend.tasks.validate.faults import Fault
+from lemmend.text.arrays import Bools, Ints, encoded, numbers
 
 CELL = r'"(?:[^"]|"")*"'
 # No program quotes a plain word and leaves the header bare, so "word" shows nothing. Nor does a ruled line of quotes.

@@ -9,11 +9,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lemmend.tasks.arrays import Bools, Ints, dictionary, encoded, numbers, run_starts
-from lemmend.tasks.shard import TOKENS
+from lemmend.settings import ReadOptions
 from lemmend.tasks.validate import cells, quotes, tags
 from lemmend.tasks.validate.faults import Fault, over_limit, shown
-from lemmend.tasks.validate.options import ReadOptions
+from lemmend.text.arrays import Bools, Ints, dictionary, encoded, numbers, run_starts
+from lemmend.text.shard import TOKENS
 
 EMPTY_TOKEN = Fault(
     "empty-token", "the token is empty; pandas blanks words such as null and NA unless it reads with na_filter=False"

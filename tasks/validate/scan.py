@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from lemmend.tasks.export.files import sha256_of
+from lemmend.files import sha256_of
+from lemmend.settings import ReadOptions
 from lemmend.tasks.validate import plain
 from lemmend.tasks.validate.cache import Cache
 from lemmend.tasks.validate.faults import CHANGED, Fault, NoTable, Unreadable, UnreadableForNow, over_limit
 from lemmend.tasks.validate.files import File
 from lemmend.tasks.validate.formats import Contents, spool_file
-from lemmend.tasks.validate.options import ReadOptions
 from lemmend.tasks.validate.spool import Extent
 
 SPOOL = "rows"

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from lemmend.tasks.shard import Refusal
 from lemmend.tasks.validate.spool import Extent
+from lemmend.text.shard import Refusal
 
 
 class SourceText(NamedTuple):

@@ -14,12 +14,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from lemmend.tasks.arrays import Ints, encoded, numbers, run_starts
-from lemmend.tasks.shard import WORD
+from lemmend.settings import ReadOptions
 from lemmend.tasks.validate.columns import CELLS
 from lemmend.tasks.validate.faults import BrokenRow, Fault, Unreadable, over_limit
 from lemmend.tasks.validate.lines import Reading, bounds_of, bytes_of
-from lemmend.tasks.validate.options import ReadOptions
+from lemmend.text.arrays import Ints, encoded, numbers, run_starts
+from lemmend.text.shard import WORD
 
 MAX_BROKEN_ROWS = 10_000
 MAX_ID_CHARACTERS = 1_000

@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lemmend.tasks.arrays import Bools, Ints, dictionary, encoded, numbers
-from lemmend.tasks.shard import UPOS
+from lemmend.text.arrays import Bools, Ints, dictionary, encoded, numbers
+from lemmend.text.shard import UPOS
 
 # With OntoNotes' additions, TreeTagger's spellings, and the tags that spaCy gives to white space.
 PENN_BY_UPOS = {

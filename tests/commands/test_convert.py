@@ -8,9 +8,9 @@ from tables import rows
 
 import lemmend
 from lemmend.cli import main
-from lemmend.commands.convert import FORMATS
-from lemmend.tasks.text.catalogue import reasons
+from lemmend.cli.commands.convert import FORMATS
 from lemmend.tasks.validate import ReadOptions, discover, read_shard
+from lemmend.text.catalogue import reasons
 
 FIRST = rows(
     'We/PRON ca/can/AUX n’t/not/PART use/VERB the/DET pre - trained " model " . | It/PRON is/AUX a\\b .', "a 1"

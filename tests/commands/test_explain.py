@@ -6,7 +6,7 @@ from tables import rows
 
 import lemmend
 from lemmend.cli import main
-from lemmend.tasks.text.catalogue import reasons
+from lemmend.text.catalogue import reasons
 
 TEXT = (
     "we/PRON use/VERB the/DET pre/ADJ -/ADJ trained/train/VERB model of/ADP smith/PROPN et/X al/X . | "

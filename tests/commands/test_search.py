@@ -5,7 +5,7 @@ from exports import bare_export
 from tables import rows
 
 from lemmend.cli import main
-from lemmend.tasks.text.catalogue import reasons
+from lemmend.text.catalogue import reasons
 
 DOCUMENTS = {
     "a": "The/DET big/ADJ dog/NOUN runs/run/VERB . | Dogs/dog/NOUN ca/can/AUX n’t/not/PART run/VERB *",

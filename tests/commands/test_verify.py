@@ -8,7 +8,7 @@ import ponds
 import pytest
 from ponds import lemmend
 
-from lemmend.checksums import hash_files, read_checksums, write_checksums
+from lemmend.corpus.checksums import hash_files, read_checksums, write_checksums
 
 PART = "tokens/part-00000.parquet"
 

@@ -13,7 +13,8 @@ from runs import corpus, parquet_hashes, settings, story
 
 import lemmend
 from lemmend.flows import parts
-from lemmend.tasks import clean, features, sentences, validate
+from lemmend.tasks import features, validate
+from lemmend.text import clean, sentences
 
 pytestmark = pytest.mark.usefixtures("prefect_server")
 

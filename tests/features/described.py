@@ -13,7 +13,7 @@ import pyarrow as pa
 import tables
 
 from lemmend.tasks.features import FeatureOptions, corpus_tables, describe
-from lemmend.tasks.shard import SENTENCES, TOKENS, Shard
+from lemmend.text.shard import SENTENCES, TOKENS, Shard
 
 
 def rebuilt(texts: dict[str, str], foreign: Collection[str] = ()) -> Shard:

@@ -5,8 +5,8 @@ import pytest
 from features.described import document, rebuilt
 
 from lemmend.tasks.features import FeatureOptions, describe
-from lemmend.tasks.shard import EDITS
-from lemmend.tasks.text.catalogue import reasons
+from lemmend.text.catalogue import reasons
+from lemmend.text.shard import EDITS
 
 FIELDS = ("issn", "volume", "issue", "year", "doi")
 

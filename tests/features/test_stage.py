@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lemmend.errors import UsageError
-from lemmend.tasks.features import COLUMNS, RANGES, FeatureOptions, corpus_tables, describe, stage, totals
+from lemmend.tasks.features import COLUMNS, RANGES, FeatureOptions, corpus_tables, describe, description, totals
 
 OPTIONS = FeatureOptions(keywords=3, min_term_count=1)
 PIECES = [
@@ -70,7 +70,7 @@ def test_tables_too_large_for_memory_are_summed_in_passes(monkeypatch):
     shards = [describe(rebuilt({name: text}), OPTIONS) for name, text in texts.items()]
     expected = summed(shards, OPTIONS)
     monkeypatch.setattr(totals, "MAX_KEYS", 20)
-    monkeypatch.setattr(stage, "PIECE_ROWS", 50)
+    monkeypatch.setattr(description, "PIECE_ROWS", 50)
     asked = []
 
     def parts(name):

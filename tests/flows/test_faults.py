@@ -13,7 +13,8 @@ from runs import call, corpus, has_ended, parquet_hashes, small_shards, start, s
 from tables import write
 
 import lemmend
-from lemmend.flows import batches, ingest, manifest, parts, retries
+from lemmend.flows import ingest, manifest, parts, retries
+from lemmend.store import batches
 from lemmend.tasks import validate
 
 

@@ -13,9 +13,10 @@ from tables import write
 
 import lemmend
 from lemmend.flows import launch, signatures
-from lemmend.tasks import clean, features, sentences, validate
-from lemmend.tasks.text.catalogue import reasons
-from lemmend.tasks.text.rules import RULES
+from lemmend.tasks import features, validate
+from lemmend.text import clean, sentences
+from lemmend.text.catalogue import reasons
+from lemmend.text.rules import RULES
 
 pytestmark = pytest.mark.usefixtures("prefect_server")
 

@@ -16,8 +16,8 @@ from runs import corpus, has_ended, parquet_hashes, settings, small_shards, star
 
 import lemmend
 from lemmend.expectations.suites import STAGES
+from lemmend.files import sha256_of
 from lemmend.flows.server import PrivateServer
-from lemmend.tasks.export.files import sha256_of
 
 
 @pytest.fixture(scope="module")

@@ -10,7 +10,7 @@ from runs import call, corpus, has_ended, start, story, wait_until
 from tables import write
 
 import lemmend
-from lemmend.flows.store import Store
+from lemmend.store import Store
 
 PREFECT = [sys.executable, "-P", "-m", "prefect", "--no-prompt"]
 

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from repairs import analysis, repaired, rules, tokens
 
 import lemmend
-from lemmend.tasks.text import memory
-from lemmend.tasks.text.catalogue import reasons
+from lemmend.text import memory
+from lemmend.text.catalogue import reasons
 
 WORDS = """the of and a we data models compu ter low resource lowresource lowand thegreater pre trained - - ‐ \xad
     . . , ( )
@@ -89,5 +89,5 @@ def test_addresses_can_be_kept():
 
 
 def test_the_docs_list_every_rule():
-    page = (Path(__file__).parents[2] / "docs" / "repairs.md").read_text(encoding="utf-8")
+    page = "".join(path.read_text(encoding="utf-8") for path in (Path(__file__).parents[2] / "docs").glob("*.md"))
     assert re.findall(r"^\| `([a-z-]+)` \|", page.partition("## Your own")[0], re.MULTILINE) == list(reasons())

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from lemmend.tasks.shard import Refusal, Shard
 from lemmend.tasks.validate import ReadOptions, Source, discover, read_shard
+from lemmend.text.shard import Refusal, Shard
 
 
 @dataclass

@@ -11,7 +11,7 @@ from forms import bare, database, feather, frame, like_r, parquet, quoted, tarre
 from tables import COLUMNS, rows, tsv
 
 from lemmend.errors import LemmendError, UsageError
-from lemmend.tasks.export.parquet import plain_table
+from lemmend.store.parquet import plain_table
 from lemmend.tasks.validate import ReadOptions, from_table, line_of, lines
 
 ONE = rows('he/PRON said " null , nan ; 007 " . | “/"/PUNCT NA \\ café 1,5 ”/"/PUNCT # lemma', "one")

@@ -1,0 +1,57 @@
+"""The command line. Each module in commands/ is one command."""
+
+from __future__ import annotations
+
+import argparse
+import atexit
+import gc
+import importlib
+import os
+import pkgutil
+import sys
+from collections.abc import Sequence
+
+import lemmend
+from lemmend.cli import commands
+from lemmend.errors import LemmendError
+from lemmend.startup import bar_pandas, collect_seldom, defer_statistics
+from lemmend.terminal import printable
+
+INTERRUPTED = 130
+PIPE_CLOSED = 141
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="lemmend",
+        description=lemmend.__doc__,
+        epilog="Exit status: 0 all passed; 3 exported, with documents in quarantine; 1 halted or failed; 2 usage.",
+    )
+    parser.add_argument("--version", action="version", version=f"lemmend {lemmend.__version__}")
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for module in pkgutil.iter_modules(commands.__path__):
+        importlib.import_module(f"{commands.__name__}.{module.name}").register(subparsers)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None:  # The process is ours.
+        bar_pandas()
+        collect_seldom()
+        defer_statistics()
+        atexit.register(gc.freeze)  # Spares the last collection, of everything that Prefect has loaded.
+    try:
+        args = build_parser().parse_args(argv)
+        status: int = args.handler(args)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader has gone, as `head` does. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return PIPE_CLOSED
+    except (LemmendError, OSError) as error:
+        print("lemmend:", "\n".join(map(printable, str(error).split("\n"))), file=sys.stderr)
+        return error.exit_status if isinstance(error, LemmendError) else 1
+    except KeyboardInterrupt:
+        print("lemmend: interrupted", file=sys.stderr)
+        return INTERRUPTED
+    return status

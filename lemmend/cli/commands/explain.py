@@ -1,0 +1,61 @@
+"""lemmend explain: a sentence before and after, with each edit and its reason."""
+
+from __future__ import annotations
+
+import argparse
+import json
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from lemmend.terminal import printable
+
+if TYPE_CHECKING:
+    from lemmend.corpus.explanation import Edit, Explained
+
+
+def register(subparsers: Any) -> None:
+    parser = subparsers.add_parser(
+        "explain",
+        help="show sentences before and after, with each edit and its reason",
+        description="Show one sentence, or all of a document. In the input, ¶ marks a sentence break.",
+    )
+    parser.add_argument("export", type=Path, metavar="EXPORT", help="an export or a release")
+    parser.add_argument("doc_id", metavar="DOC_ID")
+    parser.add_argument("sentence_id", type=int, nargs="?", metavar="SENTENCE_ID", help="from 1, as in the export")
+    parser.add_argument("--json", action="store_true", help="print one JSON object a sentence")
+    parser.set_defaults(handler=run)
+
+
+def run(args: argparse.Namespace) -> int:
+    from lemmend.corpus import Corpus
+    from lemmend.corpus.explanation import explain
+
+    count = 0
+    for sentence in explain(Corpus(args.export), args.doc_id, args.sentence_id):
+        if args.json:
+            print(json.dumps(asdict(sentence)))
+        else:
+            print("\n" * bool(count) + "\n".join(map(printable, _described(sentence))))
+        count += 1
+    if not count and not args.json:
+        print(f"No token of {printable(args.doc_id)} is left; the table `edits` has the removals.")
+    return 0
+
+
+def _described(sentence: Explained) -> Iterator[str]:
+    zone = f"{sentence.zone}, under “{sentence.section}”" if sentence.section else sentence.zone
+    yield f"Sentence {sentence.sentence_id} ({zone}; input rows {sentence.first_row} to {sentence.last_row})"
+    yield f"  before  {sentence.before}"
+    yield f"  after   {sentence.after}"
+    for rule, reason in dict.fromkeys((edit.rule, edit.reason) for edit in sentence.edits):
+        yield f"  {rule}: {reason}"
+        yield from (f"    row {edit.source_row}  {_change(edit)}" for edit in sentence.edits if edit.rule == rule)
+
+
+def _change(edit: Edit) -> str:
+    if edit.field == "sentence":
+        return f"break {'added' if edit.after else 'removed'} before {edit.token}"
+    change = f"{edit.before} → {edit.after or '(removed)'}"
+    return change if edit.field == "token" else f"{edit.field} of {edit.token}: {change}"

@@ -1,0 +1,32 @@
+"""lemmend restore: rebuild the input tables from an export."""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from lemmend.terminal import printable
+
+
+def register(subparsers: Any) -> None:
+    parser = subparsers.add_parser(
+        "restore",
+        help="rebuild the input tables from an export",
+        description="Undo every edit, and write one .pos file a document. Masked e-mail addresses stay masked.",
+    )
+    parser.add_argument("export", type=Path, metavar="EXPORT", help="an export or a release")
+    parser.add_argument("out", type=Path, metavar="OUT_DIR", help="the folder to write to")
+    parser.add_argument("--force", action="store_true", help="replace files of the same names")
+    parser.set_defaults(handler=run)
+
+
+def run(args: argparse.Namespace) -> int:
+    from lemmend.corpus import Corpus
+    from lemmend.corpus.output import write_folder
+    from lemmend.corpus.restoration import POS, restored
+
+    corpus = Corpus(args.export)
+    count = write_folder(corpus, restored(corpus), args.out, POS, args.force)
+    print(f"Restored {count:,} {'table' if count == 1 else 'tables'} to {printable(str(args.out))}")
+    return 0

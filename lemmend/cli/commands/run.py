@@ -1,0 +1,58 @@
+"""lemmend run: bring a corpus's export up to date."""
+
+from __future__ import annotations
+
+import argparse
+import json
+from pathlib import Path
+from typing import Any
+
+from lemmend.cli.arguments import add_job_arguments, job_of
+
+
+def register(subparsers: Any) -> None:
+    parser = subparsers.add_parser(
+        "run",
+        help="validate, repair, describe and export token tables",
+        description="Validate, repair, describe and export token tables, redoing only what changed since the last run.",
+    )
+    parser.add_argument(
+        "inputs", nargs="*", type=Path, metavar="INPUT", help="files, folders or a carrel (default: the bundled sample)"
+    )
+    add_job_arguments(parser)
+    parser.add_argument("--dry-run", action="store_true", help="say what would be redone and why, and stop")
+    parser.add_argument("--allow-shrink", action="store_true", help="confirm that over half the documents are gone")
+    parser.add_argument("--json", action="store_true", help="print one JSON object in place of the summary")
+    parser.set_defaults(handler=run)
+
+
+def run(args: argparse.Namespace) -> int:
+    from lemmend.cli import display
+    from lemmend.flows.job import Halted
+    from lemmend.flows.launch import launch
+    from lemmend.flows.preview import preview
+    from lemmend.store import REPORT
+
+    def tell(value: dict[str, Any], rows: list[tuple[str, str]]) -> None:
+        if args.json:
+            print(json.dumps(value))
+        else:
+            display.show(rows)
+
+    job = job_of(args)
+    if args.dry_run:
+        found = preview(job, verify=True)
+        tell(found, [("Corpus", job.store.name), *display.forecast(found)])
+        return 0
+    try:
+        with display.shown_progress() as progress:
+            result = launch(job, progress)
+    except Halted as halt:
+        record = {key: halt.manifest[key] for key in ("input_rows", "documents", "halted", "quarantine")}
+        tell(
+            {"export": None, **record, "report": str(halt.report)}, display.summary(halt.manifest, record["documents"])
+        )
+        raise
+    places = [("Export", str(result.export)), ("Report", str(result.export / REPORT))]
+    tell(result.summary(), display.summary(result.manifest, result.documents) + places)
+    return result.exit_status

@@ -1,0 +1,66 @@
+"""lemmend verify: check an export or a release."""
+
+from __future__ import annotations
+
+import argparse
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from lemmend.terminal import printable
+
+if TYPE_CHECKING:
+    from lemmend.corpus.verification import Findings
+
+
+def register(subparsers: Any) -> None:
+    parser = subparsers.add_parser(
+        "verify",
+        help="check an export or a release against its checksums",
+        description="Name every changed, missing or extra file, and exit 1 if there is any.",
+    )
+    parser.add_argument("export", type=Path, metavar="EXPORT", help="an export or a release")
+    parser.add_argument(
+        "--inputs",
+        type=Path,
+        nargs="+",
+        metavar="INPUT",
+        help="also run on these inputs with the recorded settings, and check that the tables have the same bytes",
+    )
+    parser.add_argument("--trust-suites", action="store_true", help="run recorded checks that have a row_condition")
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    parser.set_defaults(handler=run)
+
+
+def run(args: argparse.Namespace) -> int:
+    from lemmend.corpus.changes import describe_changes
+    from lemmend.corpus.verification import check_files, check_rebuild, fingerprint, locate
+
+    folder = locate(args.export)
+    files = check_files(folder)
+    sha256 = fingerprint(folder) if files.sound else None
+    rebuilt, comparison = None, None
+    if args.inputs and files.sound:
+        rebuilt, comparison = check_rebuild(folder, args.inputs, args.trust_suites)
+    verified = files.sound and (rebuilt is None or rebuilt.sound)
+    if args.json:
+        rebuild = rebuilt and {**asdict(rebuilt), "comparison": comparison}
+        print(json.dumps({"verified": verified, "sha256": sha256, **asdict(files), "rebuild": rebuild}))
+    elif not files.sound:
+        _list(files, "The folder does not match its checksums.")
+    else:
+        print(f"All {files.files:,} files match their checksums. The hash of SHA256SUMS is {sha256}")
+        if rebuilt and comparison and not verified:
+            _list(rebuilt, "A fresh run on these inputs gives other tables.")
+            print(f"\nFrom the recorded tables to the fresh ones:\n{describe_changes(comparison)}", end="")
+        elif rebuilt:
+            print(f"A fresh run on these inputs gives the same bytes in all {rebuilt.files:,} Parquet files.")
+    return 0 if verified else 1
+
+
+def _list(findings: Findings, verdict: str) -> None:
+    print(verdict)
+    for kind in ("changed", "missing", "extra"):
+        for name in getattr(findings, kind):
+            print(f"  {kind}: {printable(name)}")

@@ -1,0 +1,55 @@
+"""The clean stage: repair characters, words and lemmas, and record each change."""
+
+from __future__ import annotations
+
+import dataclasses
+
+import numpy as np
+import pyarrow as pa
+
+from lemmend.settings import RepairOptions
+from lemmend.text.clean import (
+    addresses,
+    characters,
+    dropped_hyphens,
+    hyphens,
+    lemmas,
+    links,
+    lost_hyphens,
+    lost_spaces,
+    punctuation,
+    quantities,
+    quotes,
+    source_text,
+    splits,
+)
+from lemmend.text.clean.language import survey
+from lemmend.text.clean.spacing import restore_spacing
+from lemmend.text.draft import Draft
+from lemmend.text.ledger import Ledger
+from lemmend.text.shard import Shard
+from lemmend.text.words import EDGE
+
+BEFORE_SPACING = (source_text, characters, quotes)
+AFTER_SPACING = (links, punctuation, splits, hyphens, quantities, dropped_hyphens, lost_spaces, lost_hyphens, lemmas)
+RULE_MODULES = (addresses, *BEFORE_SPACING, *AFTER_SPACING)
+
+
+def clean(shard: Shard, options: RepairOptions) -> Shard:
+    draft = Draft(shard, options)
+    ledger = Ledger(draft)
+    survey(draft)
+    ledger.run(addresses)
+    source_text_use = source_text.read_source_texts(draft, shard.documents["source_text"].to_pylist())
+    ledger.run(*BEFORE_SPACING)
+    restore_spacing(draft)
+    ledger.run(*AFTER_SPACING)
+
+    documents = shard.documents.drop_columns("source_text")
+    documents = addresses.masked_metadata(documents) if options.mask_emails else documents
+    documents = documents.append_column("language", pa.array(np.where(draft.english, "en", "other"), pa.string()))
+    documents = documents.append_column("cased", pa.array(draft.cased))
+    documents = documents.append_column("source_text_use", pa.array(source_text_use, pa.string()))
+    strings = draft.words.array()
+    tokens = draft.table(strings).append_column("break_before", pa.array(draft.layout[draft.token != EDGE]))
+    return dataclasses.replace(shard, documents=documents, tokens=tokens, edits=ledger.table(strings))

@@ -1,0 +1,240 @@
+"""Wrong lemmas. A judge sees a word in lower case, its lemma and its tag, and gives a better lemma or None."""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections.abc import Callable
+
+import numpy as np
+
+from lemmend.text import lexicon as classes
+from lemmend.text import morphology, tags
+from lemmend.text.arrays import Ints, distinct
+from lemmend.text.changes import Lemmas
+from lemmend.text.draft import Draft
+from lemmend.text.lexicon import lexicon, remembered
+from lemmend.text.morphology import is_a, is_name, lemma_of, singular, verb_base
+from lemmend.text.rules import rule
+from lemmend.text.words import ALPHA, HAS_LETTER, INFLECTED, LONGEST_WORD
+
+Judge = Callable[[str, str, int], str | None]
+
+_JUDGES: list[Judge] = []
+_OPEN_CLASSES = (tags.NOUN, tags.PROPN, tags.VERB, tags.ADJ, tags.ADV)
+_SUBJECT_FORMS = {
+    "me": "i",
+    "us": "we",
+    "him": "he",
+    "them": "they",
+    "'s": "we",
+    "’s": "we",
+    "'em": "they",
+    "thee": "thou",
+}
+_SUPPLETIVE = tags.word_set("be go good well bad badly far much many little person have will would not")
+
+
+@remembered
+def _verdict(word: str, lemma: str, tag: int) -> tuple[int, str] | None:
+    """The first judge that objects, and its lemma."""
+    for number, judge in enumerate(_JUDGES):
+        if better := judge(word, lemma.lower(), tag):
+            return (number, better) if better != lemma.lower() else None
+    return None
+
+
+def _is_irregular(word: str) -> bool:
+    irregular, lower = lexicon().irregular, word.lower()
+    return lower in irregular["verb"] or lower in irregular["noun"]
+
+
+def _verdicts(draft: Draft) -> Ints:
+    """Rows of place, judge and lemma, worked out once for each distinct word, lemma and tag."""
+    words = draft.words
+    lower = draft.trait("lower")
+    inflected = draft.each(words.having(INFLECTED) | words.matching(_is_irregular, words.having(HAS_LETTER)))
+    # A plural inside a longer name, as in `royal albert gardens`, is part of the name.
+    proper = draft.tag == tags.PROPN
+    alone = proper & ~np.roll(proper, 1) & ~np.roll(proper, -1) & (draft.trait("case") == classes.LOWER)
+    inflected &= (draft.tag == tags.NOUN) | (draft.tag == tags.VERB) | alone
+    places = np.flatnonzero(((lower != draft.lemma) | inflected) & (draft.trait("flags") & HAS_LETTER != 0))
+    # Where the input has capitals, `DLs` shows itself to be the plural of an acronym.
+    places = places[
+        (draft.trait("case").take(places) != classes.MIXED) | ~draft.has(places, INFLECTED) | ~draft.has(places, ALPHA)
+    ]
+    keys = (
+        (lower.take(places).astype(np.int64) << 33)
+        | (draft.lemma.take(places).astype(np.int64) << 5)
+        | draft.tag.take(places)
+    )
+    index, keys = distinct(keys)
+    triples = words.spell(keys >> 33), words.spell(keys >> 5 & 0xFFFFFFF), (keys & 31).tolist()
+    outcomes = np.full((len(keys), 2), -1)
+    verdicts = {at: verdict for at, verdict in enumerate(map(_verdict, *triples)) if verdict}
+    outcomes[list(verdicts), 0] = [judge for judge, _ in verdicts.values()]
+    outcomes[list(verdicts), 1] = words.codes([lemma for _, lemma in verdicts.values()])
+    judged = outcomes[:, 0].take(index) >= 0
+    rows = np.column_stack([places[judged], outcomes.take(index[judged], axis=0)])
+    # Where a document writes `medium` too, its `media` is a true plural.
+    latin = np.flatnonzero((rows[:, 1] == _JUDGES.index(false_singular)) & ~draft.has(rows[:, 0], INFLECTED))
+    singulars = draft.uses(draft.doc(rows[latin, 0]), draft.lemma.take(rows[latin, 0]))
+    return np.delete(rows, latin[singulars >= 2], axis=0)
+
+
+def lemma_rule(name: str) -> Callable[[Judge], Judge]:
+    """Register a judge. A token goes to the first one that answers, which may answer with the lemma as it is."""
+
+    def register(judge: Judge) -> Judge:
+        number = len(_JUDGES)
+        _JUDGES.append(judge)
+
+        @rule(name)
+        @functools.wraps(judge)
+        def detect(draft: Draft) -> Lemmas:
+            verdicts = draft.derived("lemma verdicts", lambda: _verdicts(draft))
+            places, _, lemma = verdicts[verdicts[:, 1] == number].T
+            return Lemmas(places, lemma)
+
+        return judge
+
+    return register
+
+
+@lemma_rule("pronoun-lemma")
+def pronoun_lemma(word: str, lemma: str, tag: int) -> str | None:
+    """Older carrels give every pronoun the lemma `-PRON-`; `them` gets `they`."""
+    return _SUBJECT_FORMS.get(word, word) if lemma == "-pron-" else None
+
+
+@lemma_rule("unrelated-lemma")
+def unrelated_lemma(word: str, lemma: str, tag: int) -> str | None:
+    """The lemma is missing, or belongs to another word: `harbour` has `you`. Irregular forms such as `went` stay."""
+    if lemma in ("", "_"):
+        return lemma_of(word, tag)
+    if tag not in _OPEN_CLASSES or len(word) > LONGEST_WORD or not re.fullmatch(r"[^\W_]+(?:-[^\W_]+)*", word):
+        return lemma
+    is_irregular = (
+        lemma in _SUPPLETIVE
+        or lemma.endswith(word)
+        or any(lemma in forms.get(word, ()) for forms in lexicon().irregular.values())
+    )
+    return (
+        lemma_of(word, tag)
+        if len(word) > 3 and word[0] != lemma[0] and not is_irregular and word[0].isascii()
+        else None
+    )
+
+
+@lemma_rule("false-singular")
+def false_singular(word: str, lemma: str, tag: int) -> str | None:
+    """The noun only looks like a plural: `data` is not `datum`, nor `mathematics` `mathematic`."""
+    if tag not in (tags.NOUN, tags.PROPN):
+        return None
+    if morphology.is_invariant(word):
+        return lemma if word in ("people", "means") else word
+    is_own_word = is_a(word, classes.NOUN) and not is_a(lemma, classes.NOUN) and not singular(word)
+    return word if is_own_word and lemma != word and word.endswith("s") and not is_name(lemma) else None
+
+
+@lemma_rule("name-lemma")
+def name_lemma(word: str, lemma: str, tag: int) -> str | None:
+    """A name or an acronym was inflected like a word: `sayed` is not a form of `say`."""
+    last = word.rpartition("-")[2]
+    if lemma == word or not is_name(word) or lexicon().is_word(last) or not last.isalpha():
+        return None
+    book = lexicon()
+    is_plural = word == lemma + "s" and (
+        book.form(word) == book.form(lemma) + "s" != book.form(word).capitalize()
+        or word.endswith("ans")
+        or not (book.value("title", word) + book.value("upper", word) or book.value("name_level", word) <= 60)
+    )
+    is_verb = tag == tags.VERB and verb_base(word)
+    return None if is_verb else lemma if is_plural else word
+
+
+def _reduced(word: str, tag: int) -> str:
+    head, hyphen, last = word.rpartition("-")
+    base = verb_base(last) if tag == tags.VERB else singular(last) if tag in (tags.NOUN, tags.PROPN) else ""
+    return base and head + hyphen + base
+
+
+@lemma_rule("invented-lemma")
+def invented_lemma(word: str, lemma: str, tag: int) -> str | None:
+    """The lemma is no word: `pretraine` is `pretrain`, and `lense` is `lens`."""
+    last = lemma.rpartition("-")[2]
+    if lemma == word or (lexicon().is_word(last, 60) and (tag != tags.VERB or is_a(last, classes.VERB))):
+        return None
+    if tag == tags.VERB:
+        return _reduced(word, tag) or (lemma if word.endswith("s") else lemma_of(word, tag))
+    if tag in (tags.ADJ, tags.ADV):
+        return word if lexicon().is_word(word) and not lexicon().is_word(lemma) else None
+    is_singular = word.endswith(("ss", "us", "is")) and lexicon().is_word(word, 80) and not lexicon().is_word(lemma, 80)
+    return _reduced(word, tag) or (word if is_singular else None)
+
+
+@lemma_rule("wrong-word-lemma")
+def wrong_word_lemma(word: str, lemma: str, tag: int) -> str | None:
+    """The lemma is a real word, but not this one's: `hated` is a form of `hate`, not of `hat`."""
+    if lemma == word or not word.endswith(("s", "ed", "ing")):
+        is_own_noun = (
+            tag == tags.NOUN and word.endswith("men") and is_a(word, classes.NOUN) and not is_a(lemma, classes.NOUN)
+        )
+        return word if is_own_noun else None
+    better = _reduced(word, tag)
+    # `putted` is a form of `putt` too, and `fulfil` is as right as `fulfill`.
+    is_variant = (tag == tags.VERB and lemma == better + better[-1:]) or (
+        better == lemma + "l" and lexicon().is_word(lemma, 20)
+    )
+    return None if is_variant else better or None
+
+
+@lemma_rule("unreduced-lemma")
+def unreduced_lemma(word: str, lemma: str, tag: int) -> str | None:
+    """A plural or a verb form was left as its own lemma: `models` gets `model`."""
+    if lemma != word or is_name(word):
+        return None
+    if tag == tags.PROPN:
+        book = lexicon()
+        is_common_noun = (
+            book.value("lower", word) > 2 * book.value("title", word) or book.value("name_level", word) > 80
+        )
+        return lemma_of(word, tags.NOUN) if is_common_noun and book.is_word(word, 50) else None
+    # `lay` and `seed` are verbs in their own right, and the tagger took them so.
+    is_verb_form = tag == tags.VERB and _reduced(word, tag) and not is_a(word.rpartition("-")[2], classes.VERB)
+    return lemma_of(word, tag) if tag == tags.NOUN or is_verb_form else None
+
+
+@rule("plural-acronym")
+def plural_acronym(draft: Draft) -> Lemmas:
+    """The plural of an acronym gets its singular, `gpus` `gpu`, where the lexicon or the document has that."""
+    words = draft.words
+    short = words.having(HAS_LETTER | INFLECTED) & (words.trait("length") <= 7) & (words.trait("length") > 2)
+    singulars = words.results(_acronym_singular, short & (words.listed("level") > 50))
+    places = draft.where(words.mask(singulars))
+    places = places[tags.tag_set(tags.NOUN, tags.PROPN).take(draft.tag.take(places))]
+    places = places[draft.lemma.take(places) == draft.trait("lower").take(places)]
+    found = [singulars[code] for code in draft.token.take(places).tolist()]
+    lemma = words.codes([single for single, _ in found])
+    certain = np.array([sure for _, sure in found], np.bool_)
+    used = draft.uses(draft.doc(places), lemma) > 1
+    return Lemmas(places[certain | used], lemma[certain | used])
+
+
+def _acronym_singular(word: str) -> tuple[str, bool] | None:
+    """The singular, and whether the spelling alone makes it certain."""
+    book, lower = lexicon(), word.lower()
+    form = word if word != lower else book.form(lower)
+    if not lower.endswith("s") or lower.endswith("ss") or not lower.isalnum():
+        return None
+    if re.search("[A-Z][A-Z0-9]s$", form):
+        return lower[:-1], len(word) > 3 or word != lower
+    return None if form or book.is_word(lower, 80) or len(word) < 4 else (lower[:-1], False)
+
+
+@rule("user-lemma", any_language=True, overrides_protection=True)
+def user_lemma(draft: Draft) -> Lemmas:
+    """The settings give this word's lemma."""
+    given = draft.options.lemmas
+    places = draft.where(draft.words.among(given))
+    return Lemmas(places, draft.words.codes([given[word.lower()] for word in draft.spell(places)]))

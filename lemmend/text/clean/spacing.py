@@ -1,0 +1,152 @@
+"""Where the text had spaces. The table does not say, so a model judges every gap that is not plain."""
+
+from __future__ import annotations
+
+import re
+
+import numpy as np
+
+from lemmend.text import tags
+from lemmend.text.arrays import Ints
+from lemmend.text.clean.quotes import with_curly_quotes
+from lemmend.text.draft import Draft
+from lemmend.text.genre import is_scientific
+from lemmend.text.models import UNIT, Context, Model
+from lemmend.text.tags import word_set
+from lemmend.text.words import (
+    ALPHA,
+    EDGE,
+    ENDS_ALNUM,
+    HAS_CAPITAL,
+    HAS_DIGIT,
+    HAS_MARK,
+    NUMERIC,
+    OPENS_ALNUM,
+)
+
+MODEL = Model(
+    "spacing",
+    """word, word+1, shape, shape+1, word word+1, shape word+1, word shape+1, shape shape+1, tag tag+1,
+    word-1 word, word+1 word+2, shape-1 word, word+1 shape+2, word-1 shape word+1, word-1 shape shape+1,
+    shape-1 word shape+1, shape word+1 shape+2, shape-1 word word+1, word word+1 shape+2, shape word+1 word+2,
+    shape-1 shape shape+1 shape+2, shape-2 shape-1 word shape+1, shape word+1 shape+2 shape+3, tag-1 word tag+1,
+    tag word+1 tag+2, suffix word+1, word prefix+1, word-2 shape-1 shape shape+1, word+1 word+3, word-2 word,
+    word opens+1, word+1 opens+1, shape word+1 opens+2, habit word+1, habit word, habit shape shape+1, genre word,
+    genre word+1, genre word shape+1, genre shape word+1, genre word tag+1, genre word+1 tag+2, dashes word,
+    dashes word+1""",
+)
+
+_CLITICS = frozenset(
+    word.replace("'", mark) for word in ["'s", "n't", "'re", "'ve", "'ll", "'d", "'m"] for mark in "'’"
+)
+# The tokeniser takes these apart, though they are written as one word.
+_WRITTEN_AS_ONE = {
+    "not": word_set("can"),
+    "na": word_set("gon wan"),
+    "ta": word_set("got"),
+    "nt": word_set("do does did ca wo is are was were could would should have has had ai"),
+    "d": word_set("i we"),
+    "#": word_set("c f"),
+    "ll": word_set("you they"),
+    "m": word_set("i"),
+    "ve": word_set("i you we they"),
+    "s": word_set("that what he she there who"),
+}
+_GLUED_OPERATOR, _ENDS_IN_SLASH = re.compile(r"\w[=<±]\d"), re.compile(r"[^\W_]+(?:-[^\W_]+)*/")
+_STOPS, _OPENERS, _CLOSERS = ",.;:?!", "([{“‘", ")]}”’"
+
+
+def _habits(draft: Draft) -> dict[str, Ints]:
+    """What each document shows of its style: operators that the tokeniser could not part, and dashes in prose."""
+    words = draft.words
+    glued = draft.where(words.matching(_GLUED_OPERATOR.search, words.having(HAS_MARK | HAS_DIGIT, NUMERIC)))
+    dashes = draft.where(words.among("–"))
+    dashes = dashes[draft.is_among(dashes + 1, tags.FUNCTION_WORDS)]
+    habit, spaced = (np.minimum(draft.per_document(places), 3) for places in (glued, dashes))
+    return {"habit": habit, "dashes": spaced, "genre": is_scientific(draft)}
+
+
+def open_gaps(draft: Draft) -> Context:
+    """Settle the plain gaps, and give the rest, each at the place of the token before it."""
+    tokens, words = with_curly_quotes(draft), draft.words
+    # One small code a string keeps this to a few passes over the tokens.
+    word, stop, opener, closer, clitic, edge, number = 1, 2, 4, 8, 16, 32, 64
+    kinds = (
+        word * words.having(ALPHA)
+        + stop * words.among(_STOPS)
+        + opener * words.among(_OPENERS)
+        + closer * words.among(_CLOSERS)
+        + clitic * words.among(_CLITICS)
+        + number * words.having(OPENS_ALNUM | ENDS_ALNUM | HAS_DIGIT)
+    ).astype(np.uint8)
+    kinds[EDGE] = edge
+    left = kinds.take(tokens)
+    right = np.roll(left, -1)
+    # The tokeniser only takes brackets and quotes off the ends of a word, so their other side had a space.
+    spaced = ((left & (word | stop | closer) != 0) & (right == word)) | ((left | right) & edge != 0)
+    spaced |= ((left & (word | number | stop) != 0) & (right == opener)) | ((left == closer) & (right == number))
+    glued = (left == opener) | (right & (closer | clitic) != 0) | ((left & (word | closer) != 0) & (right == stop))
+    glued &= ~spaced
+    seconds = draft.where(words.among(_WRITTEN_AS_ONE))
+    for second, firsts in _WRITTEN_AS_ONE.items():
+        glued[seconds[draft.is_among(seconds, [second]) & draft.is_among(seconds - 1, firsts)] - 1] = True
+    # The line ended after the slash.
+    slashed = draft.where(words.matching(_ENDS_IN_SLASH.fullmatch, words.having(HAS_MARK | OPENS_ALNUM, ENDS_ALNUM)))
+    glued[slashed[draft.has(slashed + 1, OPENS_ALNUM)]] = True
+    draft.space[glued & ~draft.settled] = False
+    places = np.flatnonzero(~(spaced | glued | draft.settled))
+    docs = draft.doc(places)
+    return Context(
+        draft, places, by_place={name: cue.take(docs) for name, cue in _habits(draft).items()}, tokens=tokens
+    )
+
+
+def _even_out(draft: Draft, gaps: Ints, odds: Ints) -> None:
+    """A dash or an operator between two words has a space on both sides or on neither."""
+    pairs = np.flatnonzero((np.diff(gaps) == 1) & draft.is_among(gaps[1:], "—–/×=±"))
+    pairs = pairs[draft.has(gaps.take(pairs), ENDS_ALNUM) & draft.has(gaps.take(pairs) + 2, OPENS_ALNUM)]
+    # Closing up a dash runs two words together, which is the worse mistake.
+    leaning = 2 * UNIT * (draft.is_among(gaps.take(pairs + 1), "—") & draft.has(gaps.take(pairs) + 2, ALPHA))
+    spaced = odds.take(pairs) + odds.take(pairs + 1) + leaning > 0
+    small_words = draft.is_among(gaps.take(pairs), tags.FUNCTION_WORDS) & draft.is_among(
+        gaps.take(pairs) + 2, tags.FUNCTION_WORDS
+    )
+    spaced &= ~(small_words & draft.is_among(gaps.take(pairs + 1), "/"))
+    draft.space[gaps.take(pairs)] = draft.space[gaps.take(pairs + 1)] = spaced
+
+
+def _space_dashes(draft: Draft) -> None:
+    """A table that kept its capitals also kept its spaced hyphens, which serve as dashes."""
+    places = draft.where(draft.words.among("-"))
+    places = places[draft.in_documents(places, draft.cased) & ~draft.settled[places]]
+    hyphen = draft.xpos_names.index("HYPH").as_py()
+    is_dash = (draft.xpos[places] >= 0) & (draft.xpos[places] != hyphen) & (draft.tag[places] == tags.PUNCT)
+    is_dash |= (
+        (draft.xpos[places] < 0) & draft.has(places + 1, HAS_CAPITAL) & draft.is_among(places + 1, tags.FUNCTION_WORDS)
+    )
+    is_dash |= ~draft.has(places - 1, ENDS_ALNUM) & ~draft.has(places + 1, OPENS_ALNUM)
+    draft.space[places[is_dash]] = draft.space[places[is_dash] - 1] = True
+
+
+def _distrust_detokenised(draft: Draft) -> None:
+    """A source text that was itself rebuilt from tokens has `suppliant 's` and `he cried," and`."""
+    clitics = draft.where(draft.words.among(_CLITICS)) - 1
+    clitics = clitics[draft.aligned.take(draft.origin.take(clitics))]
+    loose = (
+        np.bincount(draft.doc(clitics), 2 * draft.space.take(clitics) - 1, draft.document_count)[: draft.document_count]
+        > 0
+    )
+    if loose.any():
+        marks = draft.where(draft.words.among([*_CLITICS, *"\"'"]))
+        marks = marks[draft.in_documents(marks, loose)]
+        for gaps in (marks, marks - 1):
+            draft.space[gaps], draft.settled[gaps] = True, False
+
+
+def restore_spacing(draft: Draft) -> None:
+    _distrust_detokenised(draft)
+    gaps = open_gaps(draft)
+    odds = MODEL.score(gaps)
+    draft.space[gaps.places] = odds > 0
+    _even_out(draft, gaps.places, odds)
+    _space_dashes(draft)

@@ -1,0 +1,180 @@
+"""A shard's tokens as NumPy arrays, while rules work on them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from lemmend.settings import RepairOptions
+from lemmend.text.arrays import Bools, Ints, codes_in, dictionary, encoded, numbers, offsets, ranges, run_starts, whole
+from lemmend.text.shard import TOKENS, UPOS, Shard
+from lemmend.text.tags import NO_TAG
+from lemmend.text.words import EDGE, Words
+
+# How far a rule may look to either side of a token without meeting another document.
+REACH = 5
+
+# What the layout shows before a token, where it is known.
+LINE_BREAK, PARAGRAPH_BREAK = 1, 2
+
+TAG_NAMES = pa.array(UPOS)
+
+
+class Draft:
+    """The documents lie end to end, with REACH places of padding around each, so that `place + 1` is always safe."""
+
+    COLUMNS = ("token", "lemma", "tag", "xpos", "space", "settled", "opens", "layout", "origin")
+
+    def __init__(self, shard: Shard, options: RepairOptions) -> None:
+        table, documents = shard.tokens, shard.documents
+        self.options, self.words, self.documents = options, Words(), documents
+        self.document_count = len(documents)
+        doc = codes_in(table["doc_id"], documents["doc_id"])
+        real = np.ones(len(doc) + REACH * (len(documents) + 1), np.bool_)
+        gaps = np.arange(len(documents) + 1, dtype=doc.dtype)
+        real[ranges(np.searchsorted(doc, gaps) + REACH * gaps, np.full(len(gaps), REACH))] = False
+
+        def padded(values: NDArray[Any], fill: int) -> NDArray[Any]:
+            column = np.full(len(real), fill, values.dtype)
+            column[real] = values
+            return column
+
+        def of_documents(name: str, default: object) -> NDArray[Any]:
+            return numbers(documents[name]) if name in documents.column_names else np.full(len(documents), default)
+
+        space = whole(table["space_after"])
+        layout = numbers(table["break_before"]) if "break_before" in table.column_names else np.zeros(len(doc), np.int8)
+        self.token: Ints = padded(self.words.read(table["token"]), EDGE)
+        self.lemma: Ints = padded(self.words.read(table["lemma"]), EDGE)
+        self.tag: Ints = padded(codes_in(table["pos"], TAG_NAMES).astype(np.int8), NO_TAG)
+        xpos, self.xpos_names = encoded(table["xpos"])
+        self.xpos: Ints = padded(xpos, -1)
+        self.space: Bools = padded(numbers(space.fill_null(True)), True)
+        # The space after a settled token is known, and no model may change it.
+        self.settled: Bools = padded(numbers(space.is_valid()), True)
+        self.opens: Bools = padded(run_starts(numbers(table["sentence_id"])) | run_starts(doc), False)
+        self.layout: Ints = padded(layout, 0)
+        # Each token's row in the incoming table, which holds what no rule changes.
+        self.origin: Ints = padded(np.arange(len(doc), dtype=np.int32), -1)
+        self.source = {name: numbers(table[name]) for name in ("source_row", "source_sid", "source_tid")}
+        self._doc = np.append(doc, np.int32(len(documents)))
+
+        self.english: Bools = of_documents("language", "en") == "en"
+        self.cased: Bools = of_documents("cased", False)
+        # Which incoming rows were found in the document's source text.
+        self.aligned: Bools = np.zeros(len(doc) + 1, np.bool_)
+        # The code of the source text's spelling of each incoming row, where that differs.
+        self.printed: Ints = np.zeros(len(doc) + 1, np.int32)
+        self._derived: dict[str, Any] = {}
+
+    def __len__(self) -> int:
+        return len(self.token)
+
+    def changed(self) -> None:
+        self._derived.clear()
+
+    def derived(self, name: str, make: Callable[[], NDArray[Any]]) -> NDArray[Any]:
+        """An array that is worked out once, until the tokens change."""
+        if name not in self._derived:
+            self._derived[name] = make()
+        made: NDArray[Any] = self._derived[name]
+        return made
+
+    @property
+    def index(self) -> Ints:
+        """`token` in the integer type that NumPy indexes fastest with."""
+        return self.derived("index", lambda: self.token.astype(np.intp))
+
+    def each(self, by_word: NDArray[Any]) -> NDArray[Any]:
+        """A value for every token, from a value for every distinct string."""
+        return by_word.take(self.index)
+
+    def trait(self, name: str) -> NDArray[Any]:
+        return self.derived(name, lambda: self.each(self.words.trait(name)))
+
+    def where(self, chosen: Bools) -> Ints:
+        """The places of the tokens whose strings are chosen."""
+        return np.flatnonzero(self.each(chosen)) if chosen.any() else np.zeros(0, np.intp)
+
+    def has(self, places: Ints, flags: int) -> Bools:
+        """Whether the tokens at these places have any of the flags."""
+        found: Bools = self.words.trait("flags").take(self.token.take(places)) & flags != 0
+        return found
+
+    def is_among(self, places: Ints, words: Any) -> Bools:
+        return self.words.among(words).take(self.token.take(places))
+
+    def spell(self, places: Ints) -> list[str]:
+        return self.words.spell(self.token.take(places))
+
+    def text(self, place: int) -> str:
+        return self.words[self.token.item(place)]
+
+    def doc(self, places: Ints) -> Ints:
+        """The documents of these tokens; the padding's is one past the last."""
+        return self._doc.take(self.origin.take(places))
+
+    def in_documents(self, places: Ints, chosen: Bools) -> Bools:
+        return np.append(chosen, False).take(self.doc(places))
+
+    @property
+    def extents(self) -> Ints:
+        """For each document, its first place and the place after its last."""
+
+        def find() -> Ints:
+            padding = np.flatnonzero(self.token == EDGE)
+            return np.stack([padding[REACH - 1 : -1 : REACH] + 1, padding[REACH::REACH]], axis=1)
+
+        return self.derived("extents", find)
+
+    @property
+    def lengths(self) -> Ints:
+        """How many tokens each document has."""
+        return np.diff(self.extents).ravel()
+
+    def per_document(self, places: Ints) -> Ints:
+        """How many of these tokens each document has."""
+        return np.bincount(self.doc(places), minlength=self.document_count)
+
+    def mentions(self, words: Iterable[str]) -> Ints:
+        """How many tokens of each document are one of these lower-case words, in any case."""
+        return self.per_document(self.where(self.words.among(words)))
+
+    def uses(self, docs: Ints, codes: Ints) -> Ints:
+        """How often each of these documents has the lower-case string beside it, in any case."""
+        lower = self.words.trait("lower")
+        wanted = np.zeros(len(lower), np.bool_)
+        wanted[codes] = True
+        wanted[EDGE] = False
+        places = self.where(wanted.take(lower))
+        present = np.sort(self.doc(places).astype(np.int64) * len(lower) + lower.take(self.token.take(places)))
+        asked = docs.astype(np.int64) * len(lower) + codes
+        return np.searchsorted(present, asked, "right") - np.searchsorted(present, asked, "left")
+
+    def own_uses(self, places: Ints) -> Ints:
+        return self.uses(self.doc(places), self.words.trait("lower").take(self.token.take(places)))
+
+    def table(self, strings: pa.Array) -> pa.Table:
+        real = self.token != EDGE
+        origin, opens = self.origin[real].astype(np.intp), self.opens[real]
+        doc = self._doc.take(origin)
+        firsts = np.flatnonzero(opens)
+        lengths = np.diff(firsts, append=len(doc))
+        per_document = np.bincount(doc.take(firsts), minlength=self.document_count)
+        sentence_ids = np.arange(1, len(firsts) + 1) - offsets(per_document).take(doc.take(firsts))
+        columns = {
+            "doc_id": dictionary(doc, whole(self.documents["doc_id"])),
+            "sentence_id": np.repeat(sentence_ids.astype(np.int32), lengths),
+            "token_id": np.arange(1, len(doc) + 1, dtype=np.int32) - np.repeat(firsts.astype(np.int32), lengths),
+            "token": dictionary(self.token[real], strings),
+            "lemma": dictionary(self.lemma[real], strings),
+            "pos": dictionary(self.tag[real], TAG_NAMES),
+            "xpos": dictionary(self.xpos[real], self.xpos_names),
+            "space_after": self.space[real],
+            **{name: column.take(origin) for name, column in self.source.items()},
+        }
+        return pa.table(columns, schema=TOKENS)

@@ -1,0 +1,117 @@
+"""The shipped lexicon: what is known of each English word and pair of words. training/ builds it."""
+
+from __future__ import annotations
+
+import functools
+import json
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, ParamSpec, TypeVar, cast
+
+import numpy as np
+import pyarrow.parquet as pq
+from numpy.typing import NDArray
+
+from lemmend.text.arrays import numbers
+
+DATA = Path(__file__).parent / "english"
+
+# SCOWL grades words from 10 (the commonest) to 80 (the rarest that we keep).
+UNLISTED = 100
+NOUN, VERB, ADJECTIVE, ADVERB = 1, 2, 4, 8
+LOWER, TITLE, UPPER, MIXED = range(4)
+PAIR_BITS = 21
+RESIDUE_SLOTS = 4194301  # a prime
+
+Hashes = NDArray[np.uint32]
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_folder = DATA
+_forgetters: list[Callable[[], None]] = []
+
+
+def word_hash(word: str) -> int:
+    return zlib.crc32(word.encode())
+
+
+def residue(word: str) -> int:
+    """A hash from which that of two words run together can be worked out without spelling them: see `Words.joins`."""
+    return int.from_bytes(word.encode()) % RESIDUE_SLOTS
+
+
+def case_class(word: str) -> int:
+    if word == word.lower():
+        return LOWER
+    if word == word.capitalize() and (len(word) > 1 or not word.isalpha()) and word[1:] != word[1:].upper():
+        return TITLE
+    return UPPER if word == word.upper() else MIXED
+
+
+def pair_slots(left: Hashes, right: Hashes) -> tuple[Hashes, Hashes]:
+    """Where a pair of words stands in the table of pairs, and the check byte that it must find there."""
+    mixed = (left * np.uint32(0x9E3779B1) + right) * np.uint32(0x85EBCA6B)
+    return mixed >> np.uint32(32 - PAIR_BITS), mixed & np.uint32(0xFF)
+
+
+class Lexicon:
+    """One row a lower-case word; row 0 stands for every unknown word. training/lexicon.py describes the columns."""
+
+    def __init__(self, folder: Path) -> None:
+        table = pq.ParquetFile(folder / "lexicon.parquet").read(use_threads=False)
+        self.words = table["word"].combine_chunks()
+        self.rows: dict[str, int] = dict(zip(self.words.to_pylist(), range(len(table)), strict=True))
+        self.columns = {name: numbers(table[name]) for name in table.column_names if name not in ("word", "form")}
+        self.irregular: dict[str, dict[str, list[str]]] = json.loads((folder / "irregular.json").read_bytes())
+        self.residues = np.zeros(RESIDUE_SLOTS, np.bool_)
+        self.residues[self.columns.pop("residue")] = True
+        self._forms = table["form"].combine_chunks()
+        self._pairs: NDArray[np.uint16] = np.load(folder / "pairs.npz")["pairs"]
+        # Indexing a memoryview gives plain integers, several times faster than NumPy does.
+        self._views: dict[str, Any] = {name: column.data for name, column in self.columns.items()}
+
+    def value(self, column: str, word: str) -> int:
+        found: int = self._views[column][self.rows.get(word, 0)]
+        return found
+
+    def is_word(self, word: str, level: int = 70) -> bool:
+        """Whether the dictionary has it in lower case, or several articles use it so."""
+        row = self.rows.get(word, 0)
+        return bool(self._views["level"][row] <= level or self._views["lower"][row] >= 4)
+
+    def form(self, word: str) -> str:
+        """The word's commonest spelling with capitals, or "" if it has none."""
+        row = self.rows.get(word, 0)
+        return self._forms[row].as_py() if row else ""
+
+    def pairs(self, left: Hashes, right: Hashes) -> NDArray[np.uint16]:
+        """For neighbouring words, 0 if unfamiliar; else familiarity (1 to 3) * 16 + their two case classes."""
+        slots, checks = pair_slots(left, right)
+        found = self._pairs.take(slots)
+        values: NDArray[np.uint16] = (found & np.uint16(0xFF)) * ((found >> np.uint16(8)) == checks)
+        return values
+
+    def is_phrase(self, left: str, right: str) -> bool:
+        return bool(self.pairs(np.array([word_hash(left)], np.uint32), np.array([word_hash(right)], np.uint32))[0])
+
+
+@functools.cache
+def lexicon() -> Lexicon:
+    return Lexicon(_folder)
+
+
+def remembered(function: Callable[P, T]) -> Callable[P, T]:
+    """Keep a function's results for words from shard to shard."""
+    cached = functools.lru_cache(maxsize=1 << 17)(function)
+    _forgetters.append(cached.cache_clear)
+    return cast("Callable[P, T]", cached)
+
+
+def use_lexicon(folder: Path) -> None:
+    """For training, which needs a lexicon that has not seen the training articles."""
+    global _folder
+    if folder != _folder:
+        _folder = folder
+        for forget in (lexicon.cache_clear, *_forgetters):
+            forget()

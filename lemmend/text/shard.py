@@ -1,0 +1,81 @@
+"""A shard: the Arrow tables of some whole documents, as they pass from stage to stage."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import get_args
+
+import pyarrow as pa
+
+from lemmend.settings import Zone
+
+WORD = pa.dictionary(pa.int32(), pa.string())
+
+UPOS = (
+    "ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM",
+    "PART", "PRON", "PROPN", "PUNCT", "SCONJ", "SYM", "VERB", "X",
+)  # fmt: skip
+ZONES: tuple[str, ...] = get_args(Zone)
+
+TOKENS = pa.schema(
+    [
+        ("doc_id", WORD),
+        ("sentence_id", pa.int32()),
+        ("token_id", pa.int32()),
+        ("token", WORD),
+        ("lemma", WORD),
+        ("pos", WORD),
+        ("xpos", WORD),  # the input's own tag, where that is not UPOS
+        ("space_after", pa.bool_()),  # null after validate, unless the input says
+        ("source_row", pa.int32()),  # from 1 in each document; the first row of a joined token
+        ("source_sid", pa.int32()),
+        ("source_tid", pa.int32()),
+    ]
+)
+
+REPLACED_COLUMNS = ("source_row", "source_sid", "source_tid", "token", "lemma", "pos", "xpos")
+
+EDITS = pa.schema(
+    [
+        ("doc_id", WORD),
+        ("stage", WORD),
+        ("rule", WORD),
+        ("field", WORD),  # what `before` and `after` show: token, lemma, pos or sentence
+        ("source_row", pa.int32()),
+        ("before", WORD),
+        ("after", WORD),
+        ("replaced", pa.list_(pa.struct([TOKENS.field(name) for name in REPLACED_COLUMNS]))),
+    ]
+)
+
+SENTENCES = pa.schema(
+    [("doc_id", WORD), ("sentence_id", pa.int32()), ("text", pa.string()), ("zone", WORD), ("section", WORD)]
+)
+
+
+@dataclass(frozen=True)
+class Shard:
+    """Every table holds its documents' rows together, in the order of `documents`.
+
+    A document's edits stand in the order in which they were made, and `replaced` holds the tokens as each edit
+    found them. So an input row is the first that bears its `source_row` in the edits or, failing that, in `tokens`.
+    """
+
+    documents: pa.Table
+    tokens: pa.Table
+    edits: pa.Table = field(default_factory=EDITS.empty_table)
+    sentences: pa.Table = field(default_factory=SENTENCES.empty_table)
+    # Per-document rows from which the corpus-wide tables are summed.
+    partials: dict[str, pa.Table] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """Why a document, or a whole file, is in quarantine."""
+
+    doc_id: str
+    file: str
+    line: int | None
+    stage: str
+    check: str
+    reason: str

@@ -1,0 +1,191 @@
+"""A shard's distinct strings, each with an integer code and its traits, worked out once a string."""
+
+from __future__ import annotations
+
+import itertools
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import DTypeLike, NDArray
+
+from lemmend.text.arrays import Bools, Ints, encoded
+from lemmend.text.lexicon import RESIDUE_SLOTS, case_class, lexicon, residue, word_hash
+from lemmend.text.memory import Memory, with_room
+
+T = TypeVar("T")
+
+# The code of the padding between documents: it has no traits, so no rule matches it or reaches across it.
+EDGE = 0
+
+ALPHA = 1
+DIGITS = 2
+OPENS_ALNUM = 4
+ENDS_ALNUM = 8
+HAS_LETTER = 16
+HAS_DIGIT = 32
+HAS_CAPITAL = 64
+UNUSUAL = 128  # has a character outside printable ASCII
+BLANK = 256
+HAS_MARK = 512  # has a character that is no letter or digit
+HAS_HYPHEN = 1024
+HAS_STOP = 2048
+ENDS_STOP = 4096  # ends in . ? ! or …
+NUMERIC = 8192  # digits, perhaps with . or , between them
+INFLECTED = 16384  # ends like a plural or a participle
+HAS_AT = 32768
+
+# Rules that look inside a word leave longer ones alone, which bounds their time and their caches' memory.
+LONGEST_WORD = 120
+
+_TRAITS = np.dtype(
+    [(name, "<u4") for name in ("word", "shape", "suffix", "prefix", "entry", "residue", "scale")]
+    + [("flags", "<u2"), ("length", "u1"), ("case", "u1")]
+)
+_LETTERS, _DIGITS, _NUMERIC = re.compile(r"[^\W\d_]{2,}"), re.compile(r"\d{5,}"), re.compile(r"\d+(?:[.,]\d+)*")
+_SHAPES = str.maketrans("abcdefghijklmnopqrstuvwxyz123456789", "x" * 26 + "0" * 9)
+
+
+def _traits(word: str) -> tuple[int, ...]:
+    lower, flags = word.lower(), 0
+    if word.isalpha():
+        flags, shape = ALPHA | OPENS_ALNUM | ENDS_ALNUM | HAS_LETTER, "x" * min(len(word), 4)
+    elif word.strip():
+        shape = _DIGITS.sub("00000", _LETTERS.sub("w", lower[:40])).translate(_SHAPES)
+        shape = shape if len(shape) <= 7 else f"{shape[:3]}~{shape[-3:]}"
+        flags = (
+            DIGITS * word.isdecimal()
+            | OPENS_ALNUM * word[0].isalnum()
+            | ENDS_ALNUM * word[-1].isalnum()
+            | HAS_LETTER * any(map(str.isalpha, word))
+            | HAS_DIGIT * any(map(str.isdecimal, word))
+            | HAS_MARK * (not word.isalnum())
+            | HAS_HYPHEN * ("-" in word)
+            | HAS_STOP * ("." in word)
+            | HAS_AT * ("@" in word)
+            | ENDS_STOP * (word[-1] in ".?!…")
+            | NUMERIC * bool(_NUMERIC.fullmatch(word))
+        )
+    else:
+        flags, shape = BLANK, ""
+    flags |= UNUSUAL * (not (word.isascii() and word.isprintable())) | INFLECTED * lower.endswith(("s", "ed", "ing"))
+    case = 0 if lower == word else case_class(word)
+    hashes = word_hash(lower), word_hash(shape), word_hash(lower[-3:]), word_hash(lower[:2])
+    joining = residue(lower), (1 << 8 * len(lower.encode())) % RESIDUE_SLOTS
+    flags |= HAS_CAPITAL * bool(case)
+    return (*hashes, lexicon().rows.get(lower, 0), *joining, flags, min(len(word), 255), case)
+
+
+class Words:
+    """Functions of a string that are passed in must be pure and must not be lambdas: their results are kept."""
+
+    def __init__(self) -> None:
+        self._memory = Memory.current()
+        # From codes to the memory's ids, and back.
+        self._ids: Ints = np.zeros(1, np.intp)
+        self._codes: Ints = np.zeros(1, np.int32)
+        self._traits = {name: np.zeros(1, _TRAITS[name]) for name in _TRAITS.names or ()}
+        self._traits["lower"] = np.zeros(1, np.int32)
+        self._listed: dict[str, NDArray[Any]] = {}
+
+    def __len__(self) -> int:
+        return len(self._ids)
+
+    def __getitem__(self, code: int) -> str:
+        return self._memory.strings[self._ids.item(code)]
+
+    def code(self, word: str) -> int:
+        return int(self.codes([word])[0])
+
+    def codes(self, words: Sequence[str]) -> Ints:
+        """The codes of these strings, adding those that are new."""
+        ids = self._memory.learn(words)
+        self._codes = with_room(self._codes, len(self._memory.strings))
+        if len(new := ids[self._codes.take(ids) == EDGE]):
+            # Each once, in an order that does not depend on what the memory holds.
+            self._codes[new] = np.arange(len(new))
+            new = new[self._codes.take(new) == np.arange(len(new))]
+            self._codes[new] = np.arange(len(self), len(self) + len(new))
+            self._ids = np.concatenate([self._ids, new])
+        return self._codes.take(ids)
+
+    def find(self, words: Iterable[str]) -> Ints:
+        """The codes of these strings, with EDGE for those that the shard lacks."""
+        self._codes = with_room(self._codes, len(self._memory.strings))
+        return self._codes.take(np.fromiter(map(self._memory.ids.get, words, itertools.repeat(0)), np.intp))
+
+    def read(self, column: pa.ChunkedArray) -> Ints:
+        """An Arrow text column as codes; null is -1."""
+        indices, strings = encoded(column)
+        return np.append(self.codes(strings.to_pylist()), np.int32(-1)).take(indices)
+
+    def spell(self, codes: Ints) -> list[str]:
+        return self._memory.spell(self._ids.take(codes))
+
+    def array(self, codes: Ints | None = None) -> pa.Array:
+        """These strings for Arrow, or all of them."""
+        return self._memory.array().take(self._ids if codes is None else self._ids.take(codes))
+
+    def values(self, function: Callable[[str], Any], codes: Ints, kind: DTypeLike = np.int32) -> NDArray[Any]:
+        """The number, or the record of numbers, that a function gives each of these strings."""
+        return self._memory.values(function, self._ids.take(codes), np.dtype(kind))
+
+    def trait(self, name: str) -> NDArray[Any]:
+        """One trait of every string. `lower` is the code of its lower-case form, `entry` its row in the lexicon."""
+        while (done := len(self._traits["lower"])) < len(self):
+            lower = np.arange(done, len(self), dtype=np.int32)
+            fresh = self.values(_traits, lower, _TRAITS)
+            capitals = np.flatnonzero(fresh["case"])
+            lower[capitals] = self.codes(list(map(str.lower, self.spell(capitals + done))))
+            self._traits = {
+                key: np.concatenate([old, lower if key == "lower" else fresh[key]]) for key, old in self._traits.items()
+            }
+        return self._traits[name]
+
+    def listed(self, column: str) -> NDArray[Any]:
+        """One column of the lexicon, for every string."""
+        entries, values = self.trait("entry"), lexicon().columns[column]
+        if len(known := self._listed.get(column, values[:0])) < len(entries):
+            self._listed[column] = np.concatenate([known, values.take(entries[len(known) :])])
+        return self._listed[column]
+
+    def joins(self, left: Ints, right: Ints) -> Bools:
+        """Which pairs of strings might, run together, be a string of the lexicon or of the shard."""
+        residues = self.trait("residue")
+        present = lexicon().residues.copy()
+        present[residues] = True
+        together = residues.take(left).astype(np.int64) * self.trait("scale").take(right) + residues.take(right)
+        possible: Bools = present.take(together % RESIDUE_SLOTS)
+        return possible
+
+    def having(self, flags: int, lacking: int = 0) -> Bools:
+        """Which strings have all of `flags` and none of `lacking`."""
+        found: Bools = self.trait("flags") & (flags | lacking) == flags
+        return found
+
+    def among(self, words: Iterable[str]) -> Bools:
+        """Which strings are one of these lower-case words, in any case."""
+        lower = self.trait("lower")
+        chosen = self.mask(self.find(words))
+        chosen[EDGE] = False
+        return chosen.take(lower)
+
+    def mask(self, codes: Iterable[int]) -> Bools:
+        chosen = np.zeros(len(self.trait("lower")), np.bool_)
+        chosen[codes if isinstance(codes, np.ndarray) else list(codes)] = True
+        return chosen
+
+    def results(self, function: Callable[[str], T | None], chosen: Bools) -> dict[int, T]:
+        """What a function makes of each chosen string, by code, where it makes anything."""
+        codes, made = self._ask(function, chosen)
+        return dict(zip(codes.tolist(), map(made.__getitem__, self._ids.take(codes).tolist()), strict=True))
+
+    def matching(self, function: Callable[[str], object], chosen: Bools) -> Bools:
+        return self.mask(self._ask(function, chosen)[0])
+
+    def _ask(self, function: Callable[[str], T | None], chosen: Bools) -> tuple[Ints, dict[int, T]]:
+        codes = np.flatnonzero(chosen & (self.trait("length")[: len(chosen)] <= LONGEST_WORD))
+        answered, made = self._memory.results(function, self._ids.take(codes))
+        return codes[answered], made
