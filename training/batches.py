@@ -6,9 +6,10 @@ import dataclasses
 import functools
 import json
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -25,18 +26,29 @@ from training.prose import FOLDS
 
 OPTIONS = RepairOptions()
 DOCUMENTS_A_BATCH = 80
+# The annotated corpora count for more than the texts that we typeset.
+REPEATS = {"fold": 1, "fields": 1, "pdf": 1, "craft": 6, "gum": 12}
 
 
 @dataclass
 class Batch:
     """Damaged documents with their right sentences, and the text that the Reader was given."""
 
+    # One of the names in REPEATS. The units of `pdf` are paragraphs, and leave out what stands around the prose.
+    kind: str
     shard: Shard
-    units: list[list[dict[str, str]]]
+    # Each document's line of gold.jsonl.
+    gold: list[dict[str, Any]]
     extracted: list[str]
-    # The annotated corpora count for more than our own typeset articles.
-    repeats: int
     lexicon: Path
+
+    @property
+    def units(self) -> list[list[dict[str, Any]]]:
+        return [document["units"] for document in self.gold]
+
+    @property
+    def repeats(self) -> int:
+        return REPEATS[self.kind]
 
     @functools.cached_property
     def cleaned(self) -> Shard:
@@ -81,26 +93,34 @@ class Truth:
         return truth
 
 
-def read_set(folder: Path, repeats: int, lexicon: Path) -> Iterator[Batch]:
+def read_set(kind: str, folder: Path, tables: Path, lexicon: Path = DATA) -> Iterator[Batch]:
+    """The documents whose gold.jsonl and extracted/ are in `folder`, and whose token tables are in `tables`."""
     lines = (folder / "gold.jsonl").read_text(encoding="utf-8").split("\n")
-    units = {document["id"]: document["units"] for document in map(json.loads, filter(None, lines))}
+    gold = {document["id"]: document for document in map(json.loads, filter(None, lines))}
     with tempfile.TemporaryDirectory() as scratch:
-        sources = discover([folder / "pos"], ReadOptions(), Path(scratch)).sources
+        sources = discover([tables], ReadOptions(), Path(scratch)).sources
         for start in range(0, len(sources), DOCUMENTS_A_BATCH):
             shard, _ = read_shard(sources[start : start + DOCUMENTS_A_BATCH], ReadOptions())
             names = shard.documents["doc_id"].to_pylist()
             texts = [(folder / "extracted" / f"{name}.txt").read_text(encoding="utf-8") for name in names]
-            yield Batch(shard, [units[name] for name in names], texts, repeats, lexicon)
+            yield Batch(kind, shard, [gold[name] for name in names], texts, lexicon)
 
 
-def read_sets(train: Path, work: Path) -> list[Batch]:
-    folds = [work / f"fold-{fold}" for fold in range(FOLDS)]
-    typeset = [batch for folder in folds for batch in read_set(folder, 1, folder / "lexicon")]
-    return [*typeset, *read_set(train / "craft", 6, DATA), *read_set(train / "gum", 12, DATA)]
+def read_sets(train: Path, work: Path, kinds: Iterable[str] = REPEATS, folds: int = FOLDS) -> list[Batch]:
+    """All the training documents; or, for a quick trial, some kinds of them and the first folds."""
+    batches: list[Batch] = []
+    for kind in kinds:
+        if kind in ("fold", "fields"):
+            for folder in (work / f"{kind}-{fold}" for fold in range(folds)):
+                batches += read_set(kind, folder, folder / "pos", folder / "lexicon")
+        else:
+            batches += read_set(kind, train / kind, (work if kind == "pdf" else train) / kind / "pos")
+    return batches
 
 
-def each(batches: list[Batch]) -> Iterator[Batch]:
-    """The batches, each while its own lexicon is in use."""
+def each(batches: list[Batch], kinds: Iterable[str] = REPEATS) -> Iterator[Batch]:
+    """The batches of these kinds, each while its own lexicon is in use."""
     for batch in batches:
-        use_lexicon(batch.lexicon)
-        yield batch
+        if batch.kind in kinds:
+            use_lexicon(batch.lexicon)
+            yield batch
