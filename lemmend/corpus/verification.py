@@ -1,18 +1,15 @@
-"""Checking an export or a release against its checksums, and against a fresh run on its inputs."""
+"""Checking an export or a release against its checksums."""
 
 from __future__ import annotations
 
 import json
 import os
-import tempfile
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from lemmend.corpus.checksums import CHECKSUMS, checksum_lines, hash_files, read_checksums
-from lemmend.errors import LemmendError, UsageError
-from lemmend.store import MANIFEST, Store
+from lemmend.corpus.layout import MANIFEST, current_export
+from lemmend.errors import UsageError
 
 
 @dataclass(frozen=True)
@@ -35,7 +32,7 @@ def locate(export: Path) -> Path:
     """The folder itself, even if damaged, or the current export of a corpus's folder."""
     if (export / MANIFEST).exists() or (export / CHECKSUMS).exists():
         return export
-    if current := Store(export).current():
+    if current := current_export(export):
         return current
     raise UsageError(f"{export} is no export or release: it has neither {MANIFEST} nor {CHECKSUMS}")
 
@@ -64,27 +61,6 @@ def check_files(folder: Path) -> Findings:
     # Without its list, nothing says which other files belong.
     extra = [name for name in present if name not in names and (listed or "/" in name)]
     return Findings(len(names), sorted(changed), sorted(names - present.keys()), sorted(extra))
-
-
-def check_rebuild(folder: Path, inputs: Sequence[Path], trust_suites: bool) -> tuple[Findings, dict[str, Any]]:
-    """How the tables of a fresh run with the recorded settings differ from these, and the two compared."""
-    from lemmend.corpus import Corpus
-    from lemmend.corpus.comparison import compare
-    from lemmend.flows.launch import rebuild
-
-    corpus = Corpus(folder)
-    checks = (check for suite in corpus.manifest["suites"].values() for check in suite["expectations"])
-    if not trust_suites and any(check["kwargs"].get("row_condition") for check in checks):
-        raise LemmendError(
-            "A recorded check has a row_condition, which Great Expectations evaluates as code.\n"
-            f"Read the suites in {folder / MANIFEST}, and pass --trust-suites to run them."
-        )
-    with tempfile.TemporaryDirectory(prefix="lemmend-verify-") as artifacts:
-        fresh = Corpus(rebuild(corpus.manifest, inputs, Path(artifacts)))
-        old, new = corpus.manifest["files"], fresh.manifest["files"]
-        changed = [name for name in old if name in new and old[name]["sha256"] != new[name]["sha256"]]
-        findings = Findings(len(old), changed, sorted(old.keys() - new.keys()), sorted(new.keys() - old.keys()))
-        return findings, compare(corpus, fresh)
 
 
 def _entries(folder: Path) -> dict[str, bool]:

@@ -15,7 +15,7 @@ from prefect import get_client
 from prefect.client.schemas.filters import FlowRunFilter
 
 from lemmend.corpus import Corpus
-from lemmend.flows import release as release_flow
+from lemmend.store import releases
 
 ODD_ID = "<b>[x](y)|*z*"
 
@@ -151,7 +151,7 @@ def test_a_full_disk_leaves_no_part_of_a_release(artifacts, monkeypatch):
         raise OSError(28, "No space left on device")
 
     with monkeypatch.context() as patch:
-        patch.setattr(release_flow, "write_checksums", fail)
+        patch.setattr(releases, "write_checksums", fail)
         assert lemmend("release", "1.0.0", "--artifacts", artifacts).status == 1
     assert not list(artifacts.rglob("croissant.json"))
     assert lemmend("verify", ponds.release(artifacts, "1.0.0")).status == 0

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import json
+import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -36,12 +37,18 @@ def register(subparsers: Any) -> None:
 def run(args: argparse.Namespace) -> int:
     from lemmend.corpus import Corpus
     from lemmend.corpus.verification import fingerprint
-    from lemmend.flows.release import ReleaseOptions, release
+    from lemmend.store.releases import ReleaseOptions, freeze
+    from lemmend.tasks.export.report import write_report
 
     store = Store.find(args.artifacts, args.name)
     options = ReleaseOptions(args.accept_quarantine, args.last_good, args.previous, args.license, args.description)
     with store.lock(lambda: print("Waiting for another run on this corpus to end.", file=sys.stderr)):
-        folder = release(store, args.version, options)
+        if os.environ.get("PREFECT_API_URL"):
+            from lemmend.flows.release import release_on_server
+
+            folder = release_on_server(store, args.version, options)
+        else:  # A private server would only delay the release, and keep no record.
+            folder = freeze(store, args.version, options, write_report)
     manifest, sha256 = Corpus(folder).manifest, fingerprint(folder)
     record = manifest["release"]
     if args.json:

@@ -35,13 +35,15 @@ def register(subparsers: Any) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from lemmend.corpus.changes import describe_changes
-    from lemmend.corpus.verification import check_files, check_rebuild, fingerprint, locate
+    from lemmend.corpus.verification import check_files, fingerprint, locate
 
     folder = locate(args.export)
     files = check_files(folder)
     sha256 = fingerprint(folder) if files.sound else None
     rebuilt, comparison = None, None
     if args.inputs and files.sound:
+        from lemmend.flows.rebuild import check_rebuild
+
         rebuilt, comparison = check_rebuild(folder, args.inputs, args.trust_suites)
     verified = files.sound and (rebuilt is None or rebuilt.sound)
     if args.json:
