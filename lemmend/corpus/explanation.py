@@ -13,11 +13,8 @@ from lemmend.corpus.parts import no_such_document
 from lemmend.corpus.restoration import input_rows
 from lemmend.errors import UsageError
 from lemmend.text.arrays import numbers, run_starts
-from lemmend.text.catalogue import reasons
-from lemmend.text.shard import REPLACED_COLUMNS
-
-BREAK = "¶"
-RETIRED = "This version of lemmend has no rule of that name."
+from lemmend.text.catalogue import UNKNOWN, reasons
+from lemmend.text.shard import BREAK, REPLACED_COLUMNS
 
 
 @dataclass(frozen=True)
@@ -80,7 +77,7 @@ def explain(corpus: Corpus, doc_id: str, sentence_id: int | None = None) -> Iter
         before = " ".join(f"{BREAK} {words[at]}" if opens[at] and at != span.start else words[at] for at in span)
         own = np.sort(order[np.searchsorted(edit_rows, first) : np.searchsorted(edit_rows, last, "right")])
         made = [
-            Edit(**edit, token=words[edit["source_row"] - firsts[0]], reason=why.get(edit["rule"], RETIRED))
+            Edit(**edit, token=words[edit["source_row"] - firsts[0]], reason=why.get(edit["rule"], UNKNOWN))
             for edit in edits.take(own).to_pylist()
         ]
         place = sentence["sentence_id"], sentence["zone"], sentence["section"]

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
+Floats = NDArray[np.floating[Any]]
 
 
 def whole(column: pa.ChunkedArray | pa.Array) -> pa.Array:

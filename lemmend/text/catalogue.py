@@ -2,11 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from types import ModuleType
+
 from lemmend.text import clean, sentences
-from lemmend.text.rules import RULES
+from lemmend.text.rules import rules_of
+
+# The reason for a rule that a ledger names and this installation lacks.
+UNKNOWN = "This rule comes from a plug-in, or from another version of lemmend."
 
 
-def reasons() -> dict[str, str]:
-    """Each rule's reason by its name, in the order in which rules run."""
-    modules = [module.__name__ for module in (*clean.RULE_MODULES, *sentences.RULE_MODULES)]
-    return {rule.name: rule.reason for rule in sorted(RULES.values(), key=lambda rule: modules.index(rule.module))}
+def reasons(plugins: Sequence[ModuleType] = ()) -> dict[str, str]:
+    """Each rule's reason by its name: lemmend's own in the order in which they run, then those of the plug-ins."""
+    modules = (*clean.RULE_MODULES, *sentences.RULE_MODULES, *plugins)
+    return {rule.name: rule.reason for module in modules for rule in rules_of(module)}

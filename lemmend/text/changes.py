@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from lemmend.text.arrays import Bools, Ints
+from lemmend.text.arrays import Bools, Floats, Ints
+
+# In `space_before` and `space_after`: the gap stays as it is.
+KEEP = -1
 
 
 class Piece(NamedTuple):
@@ -20,11 +25,28 @@ class Piece(NamedTuple):
     space: bool = True
 
 
+@dataclass(kw_only=True)
+class Weighed:
+    """How sure a rule is of each span or place in its change."""
+
+    # A model's probability that the change is right. Without it, or where it is NaN, the rule's precision stands.
+    confidence: Floats | None = None
+    # Candidates that fell just short of the rule's threshold. They are only suggested, and may overlap others.
+    doubtful: Bools | None = None
+
+    def only(self, kept: Bools) -> Self:
+        arrays = {name: values for name, values in vars(self).items() if isinstance(values, np.ndarray)}
+        return dataclasses.replace(self, **self._chosen(arrays, kept))
+
+    def _chosen(self, arrays: dict[str, NDArray[Any]], kept: Bools) -> dict[str, Any]:
+        return {name: values[kept] for name, values in arrays.items()}
+
+
 @dataclass
-class Replacements:
+class Replacements(Weighed):
     """The tokens from each start up to its end give way to `count` new ones. Spans are in order and apart.
 
-    The last new token of a span keeps the space that followed the span.
+    The gaps before and after a span stay as they are, unless `space_before` or `space_after` has 0 or 1 for it.
     """
 
     starts: Ints
@@ -34,24 +56,27 @@ class Replacements:
     lemma: Ints
     tag: Ints
     space: Bools
+    space_before: Ints | Bools | None = None
+    space_after: Ints | Bools | None = None
 
     @classmethod
-    def single(cls, starts: Ints, ends: Ints, token: Ints, lemma: Ints, tag: Ints) -> Replacements:
-        return cls(starts, ends, np.ones(len(starts), np.intp), token, lemma, tag, np.ones(len(starts), np.bool_))
+    def single(cls, starts: Ints, ends: Ints, token: Ints, lemma: Ints, tag: Ints, **more: Any) -> Replacements:
+        ones = np.ones(len(starts), np.intp)
+        return cls(starts, ends, ones, token, lemma, tag, ones.astype(np.bool_), **more)
 
     @classmethod
-    def removing(cls, starts: Ints, ends: Ints) -> Replacements:
+    def removing(cls, starts: Ints, ends: Ints, **more: Any) -> Replacements:
         none = np.zeros(0, np.int32)
-        return cls(starts, ends, np.zeros(len(starts), np.intp), none, none, none, np.zeros(0, np.bool_))
+        return cls(starts, ends, np.zeros(len(starts), np.intp), none, none, none, np.zeros(0, np.bool_), **more)
 
-    def only(self, kept: Bools) -> Replacements:
+    def _chosen(self, arrays: dict[str, NDArray[Any]], kept: Bools) -> dict[str, Any]:
         new = np.repeat(kept, self.counts)
-        spans = self.starts[kept], self.ends[kept], self.counts[kept]
-        return Replacements(*spans, self.token[new], self.lemma[new], self.tag[new], self.space[new])
+        by_new_token = ("token", "lemma", "tag", "space")
+        return {name: values[new if name in by_new_token else kept] for name, values in arrays.items()}
 
 
 @dataclass
-class Lemmas:
+class Lemmas(Weighed):
     """The tokens at these places get these lemmas."""
 
     places: Ints
@@ -59,7 +84,15 @@ class Lemmas:
 
 
 @dataclass
-class Breaks:
+class Tags(Weighed):
+    """The tokens at these places get these parts of speech."""
+
+    places: Ints
+    tag: Ints
+
+
+@dataclass
+class Breaks(Weighed):
     """A sentence starts, or no longer starts, at these places."""
 
     places: Ints
@@ -69,4 +102,18 @@ class Breaks:
 # A span's start, its end, and what stands there instead.
 Rewrite = tuple[int, int, Sequence[Piece]]
 
-Change = Replacements | Lemmas | Breaks | Iterable[Rewrite]
+
+class Proposal(NamedTuple):
+    """A rewrite with more to say: `Proposal(*rewrite, space_before=False)`."""
+
+    start: int
+    end: int
+    pieces: Sequence[Piece]
+    confidence: float = float("nan")
+    doubtful: bool = False
+    space_before: int = KEEP
+    space_after: int = KEEP
+
+
+Rewrites = Iterable[Rewrite | tuple[int, int, Sequence[Piece], float] | Proposal]
+Change = Replacements | Lemmas | Tags | Breaks | Rewrites

@@ -2,62 +2,76 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterable
+import dataclasses
 from types import ModuleType
 
 import numpy as np
 import pyarrow as pa
 
-from lemmend.text.arrays import Bools, Ints, codes_in, dictionary, encoded, joined, offsets, ranges, whole
-from lemmend.text.changes import Breaks, Change, Lemmas, Piece, Replacements, Rewrite
+from lemmend.text.arrays import Bools, Ints, offsets, ranges
+from lemmend.text.changes import KEEP, Breaks, Change, Lemmas, Proposal, Replacements, Rewrites, Tags, Weighed
+from lemmend.text.confidence import confidence_of
 from lemmend.text.draft import TAG_NAMES, Draft
 from lemmend.text.emails import MASK
-from lemmend.text.rules import RULES, Rule
-from lemmend.text.shard import EDITS, REPLACED_COLUMNS
+from lemmend.text.journal import Entries, Journal, appended
+from lemmend.text.rules import Rule, rules_of
+from lemmend.text.shard import BREAK, Shard
 from lemmend.text.words import EDGE
-
-FIELDS = ("token", "lemma", "sentence")
-BREAK = "¶"
 
 
 class Ledger:
     def __init__(self, draft: Draft) -> None:
         self.draft = draft
-        self._rules: list[Rule] = []
-        self._edits: dict[str, list[Ints]] = defaultdict(list)
-        self._replaced: dict[str, list[Ints]] = defaultdict(list)
-        # Runs of tokens, as `before` and `after` show them. They are no words, and have codes from -1 down.
-        self._runs: list[pa.Array] = []
+        self._journal = Journal(draft)
 
-    def run(self, *modules: ModuleType) -> None:
-        """Run the rules of these modules, but for those that are switched off."""
+    def run(self, *modules: ModuleType, stage: str = "") -> None:
+        """Run the rules of these modules, or those of one stage, but for any that are switched off."""
         for module in modules:
-            for rule in RULES.values():
-                if rule.module == module.__name__ and rule.name not in self.draft.options.off:
+            for rule in rules_of(module):
+                if rule.name not in self.draft.options.off and stage in ("", rule.stage):
                     self.apply(rule, rule.detect(self.draft))
 
     def apply(self, rule: Rule, change: Change) -> None:
         if isinstance(change, Lemmas):
             self._set_lemmas(rule, change)
+        elif isinstance(change, Tags):
+            self._set_tags(rule, change)
         elif isinstance(change, Breaks):
             self._set_breaks(rule, change)
         else:
             self._replace(rule, change if isinstance(change, Replacements) else self._gather(change))
 
-    def _gather(self, rewrites: Iterable[Rewrite]) -> Replacements:
-        spans, reached = [], 0
-        pieces: list[Piece] = []
-        for start, end, new in sorted(rewrites, key=lambda rewrite: (rewrite[0], -rewrite[1])):
-            if start >= reached:
-                spans.append((start, end, len(new)))
-                pieces += new
-                reached = end
-        token, lemma, tag, space = zip(*pieces, strict=True) if pieces else ((), (), (), ())
-        starts, ends, counts = np.array(spans, np.intp).reshape(-1, 3).T
-        codes = self.draft.words.codes
+    def recorded(self, shard: Shard, strings: pa.Array) -> Shard:
+        """The shard, with this ledger's edits and suggestions after those that it had."""
+        doc_ids = shard.documents["doc_id"]
+        return dataclasses.replace(
+            shard,
+            edits=appended(shard.edits, self._journal.edits(strings), doc_ids),
+            suggestions=appended(shard.suggestions, self._journal.suggestions(strings), doc_ids),
+        )
+
+    def _gather(self, rewrites: Rewrites) -> Replacements:
+        """Of rewrites that overlap, the first and longest is kept."""
+        kept, reached = [], 0
+        for proposal in sorted((Proposal(*rewrite) for rewrite in rewrites), key=lambda one: (one.start, -one.end)):
+            if proposal.start >= reached:
+                kept.append(proposal)
+                reached = reached if proposal.doubtful else proposal.end
+        starts, ends, new, confidence, doubtful, before, after = zip(*kept, strict=True) if kept else [()] * 7
+        pieces = [piece for its_pieces in new for piece in its_pieces]
+        token, lemma, tag, space = zip(*pieces, strict=True) if pieces else [()] * 4
         return Replacements(
-            starts, ends, counts, codes(token), codes(lemma), np.array(tag, np.int8), np.array(space, np.bool_)
+            np.array(starts, np.intp),
+            np.array(ends, np.intp),
+            np.array([len(its_pieces) for its_pieces in new], np.intp),
+            self.draft.words.codes(token),
+            self.draft.words.codes(lemma),
+            np.array(tag, np.int8),
+            np.array(space, np.bool_),
+            np.array(before, np.int8),
+            np.array(after, np.int8),
+            confidence=np.array(confidence, np.float64),
+            doubtful=np.array(doubtful, np.bool_),
         )
 
     def _permitted(self, rule: Rule, starts: Ints, ends: Ints) -> Bools:
@@ -68,57 +82,75 @@ class Ledger:
             permitted &= protected.take(ends) == protected.take(starts)
         return permitted
 
-    def _record(self, rule: Rule, field: str, starts: Ints, lengths: Ints, before: Ints, after: Ints) -> None:
-        draft, count = self.draft, len(starts)
-        edit = {"rule": np.full(count, len(self._rules)), "field": np.full(count, FIELDS.index(field))}
-        edit |= {"doc": draft.doc(starts), "origin": draft.origin.take(starts), "length": lengths}
-        for name, values in (edit | {"before": before, "after": after}).items():
-            self._edits[name].append(values)
-        covered = ranges(starts, lengths)
-        for name in ("origin", "token", "lemma", "tag", "xpos"):
-            self._replaced[name].append(getattr(draft, name).take(covered))
-        self._rules.append(rule)
+    def _decide(self, rule: Rule, change: Weighed, entries: Entries) -> Bools:
+        """Record each entry as an edit or a suggestion, unless it is vetoed. Says which are to be made."""
+        count = len(entries.starts)
+        confidence = confidence_of(rule, np.full(count, np.nan) if change.confidence is None else change.confidence)
+        doubtful = np.zeros(count, np.bool_) if change.doubtful is None else change.doubtful
+        if not (rule.secret or rule.is_users):
+            doubtful = doubtful | (confidence < self.draft.options.min_confidence)
+        permitted = self._permitted(rule, entries.starts, entries.starts + entries.lengths)
+        made = permitted & ~doubtful
+        if rule.secret:
+            entries = self._hidden(entries, made)
+        self._journal.write(rule, entries, confidence, made, permitted & doubtful & (not rule.secret))
+        return made
+
+    def _hidden(self, entries: Entries, made: Bools) -> Entries:
+        """Put the mask over what a secret rule replaces, before the journal sees it."""
+        draft, mask = self.draft, self.draft.words.code(MASK)
+        covered = ranges(entries.starts[made], entries.lengths[made])
+        draft.token[covered] = draft.lemma[covered] = mask
+        return entries._replace(before=self._journal.runs(np.full(entries.lengths.sum(), mask), entries.lengths))
 
     def _set_lemmas(self, rule: Rule, change: Lemmas) -> None:
         draft = self.draft
-        kept = self._permitted(rule, change.places, change.places + 1) & (draft.lemma[change.places] != change.lemma)
-        places, lemma = change.places[kept], change.lemma[kept]
-        self._record(rule, "lemma", places, np.ones(len(places), np.intp), draft.lemma[places], lemma)
-        draft.lemma[places] = lemma
+        change = change.only(draft.lemma[change.places] != change.lemma)
+        places = change.places
+        entries = Entries("lemma", places, np.ones(len(places), np.intp), draft.lemma[places], change.lemma)
+        made = self._decide(rule, change, entries)
+        draft.lemma[places[made]] = change.lemma[made]
+
+    def _set_tags(self, rule: Rule, change: Tags) -> None:
+        draft = self.draft
+        change = change.only(draft.tag[change.places] != change.tag)
+        places, names = change.places, self._journal.coded(TAG_NAMES)
+        entries = Entries("pos", places, np.ones(len(places), np.intp), names[draft.tag[places]], names[change.tag])
+        made = self._decide(rule, change, entries)
+        self._retag(places[made], change.tag[made])
+        draft.changed()
+
+    def _retag(self, places: Ints, tag: Ints) -> None:
+        # A Penn tag no longer describes a token whose UPOS tag has changed.
+        self.draft.xpos[places[self.draft.tag.take(places) != tag]] = -1
+        self.draft.tag[places] = tag
 
     def _set_breaks(self, rule: Rule, change: Breaks) -> None:
         draft = self.draft
-        places = change.places[self._permitted(rule, change.places, change.places)]
-        broken, unbroken = (np.full(len(places), draft.words.code(mark)) for mark in (BREAK, ""))
+        change = change.only(draft.opens[change.places] != change.opens)
+        places = change.places
+        broken, unbroken = (np.full(len(places), code) for code in self._journal.coded(pa.array([BREAK, ""])))
         shown = (unbroken, broken) if change.opens else (broken, unbroken)
-        self._record(rule, "sentence", places, np.zeros(len(places), np.intp), *shown)
-        draft.opens[places] = change.opens
+        made = self._decide(rule, change, Entries("sentence", places, np.zeros(len(places), np.intp), *shown))
+        draft.opens[places[made]] = change.opens
 
     def _replace(self, rule: Rule, change: Replacements) -> None:
         if not len(change.starts):
             return
-        draft = self.draft
-        change = change.only(self._permitted(rule, change.starts, change.ends))
-        starts, lengths, counts = change.starts, change.ends - change.starts, change.counts
-        covered = ranges(starts, lengths)
-        if rule.secret:
-            draft.token[covered] = draft.lemma[covered] = draft.words.code(MASK)
-        before, after = self._shown(draft.token.take(covered), lengths), self._shown(change.token, counts)
-        self._record(rule, "token", starts, lengths, before, after)
-        new = starts if (lengths == 1).all() and (counts == 1).all() else self._splice(change)
-        # A Penn tag no longer describes a token whose UPOS tag has changed.
-        draft.xpos[new[draft.tag.take(new) != change.tag]] = -1
-        draft.token[new], draft.lemma[new], draft.tag[new] = change.token, change.lemma, change.tag
+        draft, lengths = self.draft, change.ends - change.starts
+        before = self._journal.runs(draft.token.take(ranges(change.starts, lengths)), lengths)
+        after = self._journal.runs(change.token, change.counts)
+        made = self._decide(rule, change, Entries("token", change.starts, lengths, before, after))
+        change = change if made.all() else change.only(made)
+        for gaps, spaces in ((change.starts - 1, change.space_before), (change.ends - 1, change.space_after)):
+            if spaces is not None:
+                given = spaces.astype(np.int8) != KEEP
+                draft.space[gaps[given]], draft.settled[gaps[given]] = spaces[given], True
+        in_place = (lengths[made] == 1).all() and (change.counts == 1).all()
+        new = change.starts if in_place else self._splice(change)
+        self._retag(new, change.tag)
+        draft.token[new], draft.lemma[new] = change.token, change.lemma
         draft.changed()
-
-    def _shown(self, codes: Ints, counts: Ints) -> Ints:
-        """One code for each run of `counts` tokens."""
-        if (counts == 1).all():
-            return codes
-        places, runs = encoded(joined(self.draft.words.array(codes), counts))
-        earlier = sum(map(len, self._runs))
-        self._runs.append(runs)
-        return -1 - earlier - places
 
     def _splice(self, change: Replacements) -> Ints:
         """Make room for the new tokens, and give their places."""
@@ -148,44 +180,3 @@ class Ledger:
         draft.space[new[inner]], draft.settled[new[inner]] = change.space[inner], True
         draft.opens[new[inner] + 1], draft.layout[new[inner] + 1] = False, 0
         return new
-
-    def table(self, strings: pa.Array) -> pa.Table:
-        """The edits by document, each document's in the order in which they were made."""
-        if not self._rules:
-            return EDITS.empty_table()
-        draft = self.draft
-        edits = {name: np.concatenate(parts) for name, parts in self._edits.items()}
-        order = np.argsort(edits["doc"], kind="stable")
-        rows = ranges(offsets(edits["length"]).take(order), edits["length"].take(order))
-        edits = {name: values.take(order) for name, values in edits.items()}
-        old = {name: np.concatenate(parts).take(rows) for name, parts in self._replaced.items()}
-        replaced = [
-            *(column.take(old["origin"]) for column in draft.source.values()),
-            dictionary(old["token"], strings),
-            dictionary(old["lemma"], strings),
-            dictionary(old["tag"], TAG_NAMES),
-            dictionary(old["xpos"], draft.xpos_names),
-        ]
-        texts = pa.concat_arrays([strings, *self._runs])
-        before, after = (
-            np.where(edits[name] < 0, len(strings) + ~edits[name], edits[name]) for name in ("before", "after")
-        )
-        columns = {
-            "doc_id": dictionary(edits["doc"], whole(draft.documents["doc_id"])),
-            "stage": dictionary(np.zeros(len(order), np.int32), pa.array([self._rules[0].stage])),
-            "rule": dictionary(edits["rule"], pa.array([rule.name for rule in self._rules])),
-            "field": dictionary(edits["field"], pa.array(FIELDS)),
-            "source_row": draft.source["source_row"].take(edits["origin"]),
-            "before": dictionary(before, texts),
-            "after": dictionary(after, texts),
-            "replaced": pa.ListArray.from_arrays(
-                offsets(edits["length"]), pa.StructArray.from_arrays(replaced, REPLACED_COLUMNS)
-            ),
-        }
-        return pa.table(columns, schema=EDITS)
-
-
-def appended(earlier: pa.Table, later: pa.Table, doc_ids: pa.ChunkedArray) -> pa.Table:
-    """Two stages' edits as one ledger."""
-    edits = pa.concat_tables([earlier, later]).unify_dictionaries().combine_chunks()
-    return edits.take(np.argsort(codes_in(edits["doc_id"], doc_ids), kind="stable"))

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lemmend.errors import LemmendError
-from lemmend.text.arrays import Ints
+from lemmend.text.arrays import Floats, Ints
 from lemmend.text.draft import Draft
 from lemmend.text.lexicon import DATA, Hashes, word_hash
 
@@ -21,6 +21,12 @@ from lemmend.text.lexicon import DATA, Hashes, word_hash
 UNIT = 32
 
 Cue = NDArray[Any] | Callable[[], NDArray[Any]]
+
+
+def probability(score: NDArray[Any]) -> Floats:
+    """The probability for each score in UNITs. It is rounded, so that it is the same on every machine."""
+    chance: Floats = (0.5 + 0.5 * np.tanh(np.asarray(score, np.float64) / (2 * UNIT))).round(6)
+    return chance
 
 
 def magnitude(counts: NDArray[Any]) -> Ints:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import get_args
 
 import pyarrow as pa
@@ -33,6 +33,11 @@ TOKENS = pa.schema(
     ]
 )
 
+# What an edit's `before` and `after` show.
+FIELDS = ("token", "lemma", "pos", "sentence")
+# How they show a sentence break.
+BREAK = "¶"
+
 REPLACED_COLUMNS = ("source_row", "source_sid", "source_tid", "token", "lemma", "pos", "xpos")
 
 EDITS = pa.schema(
@@ -40,16 +45,32 @@ EDITS = pa.schema(
         ("doc_id", WORD),
         ("stage", WORD),
         ("rule", WORD),
-        ("field", WORD),  # what `before` and `after` show: token, lemma, pos or sentence
+        ("field", WORD),
         ("source_row", pa.int32()),
         ("before", WORD),
         ("after", WORD),
         ("replaced", pa.list_(pa.struct([TOKENS.field(name) for name in REPLACED_COLUMNS]))),
+        ("confidence", pa.float64()),
     ]
 )
 
+SUGGESTIONS = pa.schema(
+    [EDITS.field(name) for name in ("doc_id", "rule", "source_row", "before", "after", "confidence", "field")]
+)
+
 SENTENCES = pa.schema(
-    [("doc_id", WORD), ("sentence_id", pa.int32()), ("text", pa.string()), ("zone", WORD), ("section", WORD)]
+    [
+        ("doc_id", WORD),
+        ("sentence_id", pa.int32()),
+        ("text", pa.string()),
+        ("zone", WORD),
+        ("section", WORD),
+        ("paragraph_id", pa.int32()),  # null where the input does not show paragraphs
+    ]
+)
+
+REFERENCES = pa.schema(
+    [("doc_id", WORD), ("number", pa.int32()), ("text", pa.string()), ("year", pa.int32()), ("doi", pa.string())]
 )
 
 
@@ -65,8 +86,17 @@ class Shard:
     tokens: pa.Table
     edits: pa.Table = field(default_factory=EDITS.empty_table)
     sentences: pa.Table = field(default_factory=SENTENCES.empty_table)
+    suggestions: pa.Table = field(default_factory=SUGGESTIONS.empty_table)
+    references: pa.Table = field(default_factory=REFERENCES.empty_table)
     # Per-document rows from which the corpus-wide tables are summed.
     partials: dict[str, pa.Table] = field(default_factory=dict)
+
+    def tables(self) -> dict[str, pa.Table]:
+        """Each table by its name, without the partials."""
+        return {name: getattr(self, name) for name in TABLE_NAMES}
+
+
+TABLE_NAMES = tuple(table.name for table in fields(Shard) if table.name != "partials")
 
 
 @dataclass(frozen=True)

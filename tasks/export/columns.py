@@ -25,8 +25,9 @@ CORE_COLUMNS = {
         **_DOC_ID,
         **_SENTENCE_ID,
         "text": "The sentence: exactly its tokens, joined by space_after.",
-        "zone": "The kind of text: front, abstract, heading, body, caption, formula, back or references.",
+        "zone": "The kind of text: front, abstract, heading, body, caption, formula, table, back or references.",
         "section": "The heading that the sentence stands under; null if there is none.",
+        "paragraph_id": "The paragraph's number in its document, from 1; null where the input shows none.",
     },
     "documents": {
         **_DOC_ID,
@@ -50,6 +51,23 @@ CORE_COLUMNS = {
         "before": "What stood there; several tokens are joined by spaces.",
         "after": "What the rule put there; empty for a removal.",
         "replaced": "The tokens as the rule found them, from which the input can be restored.",
+        "confidence": "How likely the edit is to be right, from 0 to 1.",
+    },
+    "suggestions": {
+        **_DOC_ID,
+        "rule": "The name of the rule that found the repair too doubtful to make.",
+        "source_row": "The row of the input document at which it would start.",
+        "before": "What stood there; several tokens are joined by spaces.",
+        "after": "What the rule would put there; empty for a removal.",
+        "confidence": "How likely the repair is to be right, from 0 to 1.",
+        "field": "What would change: token, lemma, pos, or sentence for a sentence break.",
+    },
+    "references": {
+        **_DOC_ID,
+        "number": "The entry's place in its document's list of references, from 1.",
+        "text": "The entry's text.",
+        "year": "The year of publication; null if the entry shows none.",
+        "doi": "The entry's DOI; null if it shows none.",
     },
 }
 

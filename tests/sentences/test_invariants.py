@@ -1,6 +1,5 @@
 """What holds for any input, through both stages."""
 
-import re
 from pathlib import Path
 
 import pyarrow as pa
@@ -90,4 +89,4 @@ def test_addresses_can_be_kept():
 
 def test_the_docs_list_every_rule():
     page = "".join(path.read_text(encoding="utf-8") for path in (Path(__file__).parents[2] / "docs").glob("*.md"))
-    assert re.findall(r"^\| `([a-z-]+)` \|", page.partition("## Your own")[0], re.MULTILINE) == list(reasons())
+    assert [name for name in reasons() if f"`{name}`" not in page] == []

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import dataclasses
+from collections.abc import Sequence
+from types import ModuleType
 
 import numpy as np
 import pyarrow as pa
@@ -35,7 +37,7 @@ AFTER_SPACING = (links, punctuation, splits, hyphens, quantities, dropped_hyphen
 RULE_MODULES = (addresses, *BEFORE_SPACING, *AFTER_SPACING)
 
 
-def clean(shard: Shard, options: RepairOptions) -> Shard:
+def clean(shard: Shard, options: RepairOptions, plugins: Sequence[ModuleType] = ()) -> Shard:
     draft = Draft(shard, options)
     ledger = Ledger(draft)
     survey(draft)
@@ -44,6 +46,7 @@ def clean(shard: Shard, options: RepairOptions) -> Shard:
     ledger.run(*BEFORE_SPACING)
     restore_spacing(draft)
     ledger.run(*AFTER_SPACING)
+    ledger.run(*plugins, stage="clean")
 
     documents = shard.documents.drop_columns("source_text")
     documents = addresses.masked_metadata(documents) if options.mask_emails else documents
@@ -52,4 +55,4 @@ def clean(shard: Shard, options: RepairOptions) -> Shard:
     documents = documents.append_column("source_text_use", pa.array(source_text_use, pa.string()))
     strings = draft.words.array()
     tokens = draft.table(strings).append_column("break_before", pa.array(draft.layout[draft.token != EDGE]))
-    return dataclasses.replace(shard, documents=documents, tokens=tokens, edits=ledger.table(strings))
+    return dataclasses.replace(ledger.recorded(shard, strings), documents=documents, tokens=tokens)

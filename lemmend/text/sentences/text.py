@@ -35,5 +35,6 @@ def sentence_table(tokens: pa.Table, zones: Ints) -> pa.Table:
         text,
         dictionary(zones, pa.array(ZONES)),
         dictionary(section.take(latest), titles),
+        pa.nulls(len(starts), pa.int32()),
     ]
     return pa.table(columns, schema=SENTENCES)

@@ -1,0 +1,124 @@
+"""A stage's edits and suggestions: gathered as codes while rules run, and made into tables at the end."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from lemmend.text.arrays import Bools, Floats, Ints, codes_in, dictionary, encoded, joined, offsets, ranges, whole
+from lemmend.text.draft import TAG_NAMES, Draft
+from lemmend.text.rules import Rule
+from lemmend.text.shard import EDITS, FIELDS, REPLACED_COLUMNS, SUGGESTIONS
+
+Columns = dict[str, list[NDArray[Any]]]
+
+
+class Entries(NamedTuple):
+    """What one rule would change: for each edit its place, how many tokens it covers, and the codes of its texts."""
+
+    field: str
+    starts: Ints
+    lengths: Ints
+    before: Ints
+    after: Ints
+
+
+class Journal:
+    def __init__(self, draft: Draft) -> None:
+        self.draft = draft
+        self._rules: list[Rule] = []
+        self._edits: Columns = defaultdict(list)
+        self._suggestions: Columns = defaultdict(list)
+        self._replaced: Columns = defaultdict(list)
+        # Texts that are no words, such as runs of tokens. They have codes from -1 down.
+        self._texts: list[pa.Array] = []
+
+    def coded(self, texts: pa.Array) -> Ints:
+        places, distinct = encoded(texts)
+        earlier = sum(map(len, self._texts))
+        self._texts.append(distinct)
+        return -1 - earlier - places
+
+    def runs(self, tokens: Ints, counts: Ints) -> Ints:
+        """One code for each run of `counts` tokens."""
+        return tokens if (counts == 1).all() else self.coded(joined(self.draft.words.array(tokens), counts))
+
+    def write(self, rule: Rule, entries: Entries, confidence: Floats, made: Bools, suggested: Bools) -> None:
+        """Call this before the draft changes."""
+        draft, count = self.draft, len(entries.starts)
+        if rule not in self._rules:
+            self._rules.append(rule)
+        row = {
+            "rule": np.full(count, self._rules.index(rule), np.int16),
+            "field": np.full(count, FIELDS.index(entries.field), np.int8),
+            "doc": draft.doc(entries.starts),
+            "origin": draft.origin.take(entries.starts),
+            "length": entries.lengths,
+            "before": entries.before,
+            "after": entries.after,
+            "confidence": confidence,
+        }
+        for name, values in row.items():
+            self._edits[name].append(values[made])
+            self._suggestions[name].append(values[suggested])
+        covered = ranges(entries.starts[made], entries.lengths[made])
+        for name in ("origin", "token", "lemma", "tag", "xpos"):
+            self._replaced[name].append(getattr(draft, name).take(covered))
+
+    def edits(self, strings: pa.Array) -> pa.Table:
+        """By document, each document's in the order in which they were made."""
+        if not self._rules:
+            return EDITS.empty_table()
+        draft = self.draft
+        columns, order = self._by_document(self._edits, strings)
+        lengths = np.concatenate(self._edits["length"])
+        rows = ranges(offsets(lengths).take(order), lengths.take(order))
+        old = {name: np.concatenate(parts).take(rows) for name, parts in self._replaced.items()}
+        replaced = [
+            *(column.take(old["origin"]) for column in draft.source.values()),
+            dictionary(old["token"], strings),
+            dictionary(old["lemma"], strings),
+            dictionary(old["tag"], TAG_NAMES),
+            dictionary(old["xpos"], draft.xpos_names),
+        ]
+        columns["stage"] = dictionary(np.zeros(len(order), np.int32), pa.array([self._rules[0].stage]))
+        columns["replaced"] = pa.ListArray.from_arrays(
+            offsets(lengths.take(order)), pa.StructArray.from_arrays(replaced, REPLACED_COLUMNS)
+        )
+        return pa.table(columns, schema=EDITS)
+
+    def suggestions(self, strings: pa.Array) -> pa.Table:
+        if not self._rules:
+            return SUGGESTIONS.empty_table()
+        return pa.table(self._by_document(self._suggestions, strings)[0], schema=SUGGESTIONS)
+
+    def _by_document(self, gathered: Columns, strings: pa.Array) -> tuple[dict[str, Any], Ints]:
+        """The columns that edits and suggestions share, and the order into which the rows were put."""
+        order = np.argsort(np.concatenate(gathered["doc"]), kind="stable")
+        rows = {name: np.concatenate(parts).take(order) for name, parts in gathered.items()}
+        texts = pa.concat_arrays([strings, *self._texts])
+        before, after = (
+            np.where(rows[name] < 0, len(strings) + ~rows[name], rows[name]) for name in ("before", "after")
+        )
+        columns = {
+            "doc_id": dictionary(rows["doc"], whole(self.draft.documents["doc_id"])),
+            "rule": dictionary(rows["rule"], pa.array([rule.name for rule in self._rules])),
+            "field": dictionary(rows["field"], pa.array(FIELDS)),
+            "source_row": self.draft.source["source_row"].take(rows["origin"]),
+            "before": dictionary(before, texts),
+            "after": dictionary(after, texts),
+            "confidence": rows["confidence"],
+        }
+        return columns, order
+
+
+def appended(earlier: pa.Table, later: pa.Table, doc_ids: pa.ChunkedArray) -> pa.Table:
+    """Two stages' rows as one table, by document."""
+    if not len(earlier):
+        return later
+    rows = pa.concat_tables([earlier.cast(later.schema), later]).unify_dictionaries().combine_chunks()
+    return rows.take(np.argsort(codes_in(rows["doc_id"], doc_ids), kind="stable"))
