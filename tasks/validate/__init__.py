@@ -6,8 +6,8 @@ Reader writes it stays where it is (plain); any other is parsed once (formats) a
 """
 
 from lemmend.settings import ReadOptions
-from lemmend.tasks.validate.inventory import discover
-from lemmend.tasks.validate.read import from_table, line_of, read_shard
+from lemmend.tasks.validate.finding.inventory import discover
+from lemmend.tasks.validate.shards import from_table, line_of, read_shard
 from lemmend.tasks.validate.source import Inventory, Source
 
 __all__ = ["Inventory", "ReadOptions", "Source", "discover", "from_table", "line_of", "read_shard"]

@@ -13,11 +13,11 @@ import numpy as np
 import pyarrow as pa
 
 from lemmend.settings import ReadOptions
-from lemmend.tasks.validate import plain, spool
-from lemmend.tasks.validate.columns import CELLS, as_text
+from lemmend.tasks.validate.checking.rows import Checked, check
 from lemmend.tasks.validate.faults import CHANGED, Fault, Unreadable
-from lemmend.tasks.validate.formats import spool_file
-from lemmend.tasks.validate.rows import Checked, check
+from lemmend.tasks.validate.reading import plain, spool
+from lemmend.tasks.validate.reading.columns import CELLS, as_text
+from lemmend.tasks.validate.reading.formats import spool_file
 from lemmend.tasks.validate.source import Source
 from lemmend.text.arrays import ranges
 from lemmend.text.shard import WORD

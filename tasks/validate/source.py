@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from lemmend.tasks.validate.spool import Extent
+from lemmend.tasks.validate.reading.spool import Extent
 from lemmend.text.shard import Refusal
 
 
@@ -28,6 +28,11 @@ class Source:
     spooled: bool
     text: SourceText | None
     metadata: dict[str, str]
+
+    @property
+    def rows(self) -> int:
+        """The rows of its table; in CoNLL-U, also those that are no words."""
+        return self.extent.rows
 
 
 @dataclass(frozen=True)

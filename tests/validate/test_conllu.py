@@ -1,6 +1,7 @@
 import pytest
 
-from lemmend.tasks.validate import line_of, lines
+from lemmend.tasks.validate import line_of
+from lemmend.tasks.validate.reading import lines
 
 
 def word(number, form, lemma="_", upos="_", xpos="_", misc="_"):

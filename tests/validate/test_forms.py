@@ -11,8 +11,10 @@ from forms import bare, database, feather, frame, like_r, parquet, quoted, tarre
 from tables import COLUMNS, rows, tsv
 
 from lemmend.errors import LemmendError, UsageError
+from lemmend.settings import parse
 from lemmend.store.parquet import plain_table
-from lemmend.tasks.validate import ReadOptions, from_table, line_of, lines
+from lemmend.tasks.validate import ReadOptions, from_table, line_of
+from lemmend.tasks.validate.reading import lines
 
 ONE = rows('he/PRON said " null , nan ; 007 " . | “/"/PUNCT NA \\ café 1,5 ”/"/PUNCT # lemma', "one")
 TWO = rows("a/DET second 2012-01-02 TRUE . | it/PRON ends/end/VERB", "two")
@@ -163,7 +165,7 @@ def test_another_encoding_must_be_named(read, encoding):
 @pytest.mark.parametrize("settings", [{"encoding": "klingon"}, {"encoding": "rot13"}, {"max_document_tokens": 0}])
 def test_wrong_options_are_usage_errors(settings):
     with pytest.raises(UsageError):
-        ReadOptions(**settings)
+        parse({"read": settings})
 
 
 def test_a_table_in_memory_is_read_like_a_file(clean):

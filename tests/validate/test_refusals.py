@@ -10,7 +10,8 @@ import pytest
 from forms import bare, database, feather, like_r, parquet, quoted, tarred, zipped
 from tables import COLUMNS, rows, tsv
 
-from lemmend.tasks.validate import archives, lines
+from lemmend.tasks.validate.finding import archives
+from lemmend.tasks.validate.reading import lines
 
 GOOD = rows("all/DET is/AUX well/ADV", "good")
 BAD = rows("one two three | four five", "bad")

@@ -10,9 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lemmend.settings import ReadOptions
-from lemmend.tasks.validate.columns import rows_of
 from lemmend.tasks.validate.faults import BrokenRow
-from lemmend.tasks.validate.lines import Reading, blocks, split, wrong_width
+from lemmend.tasks.validate.reading.columns import rows_of
+from lemmend.tasks.validate.reading.lines import Reading, blocks, split, wrong_width
 from lemmend.text.arrays import dictionary
 
 WIDTH = 10

@@ -15,9 +15,9 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from lemmend.settings import ReadOptions
-from lemmend.tasks.validate.columns import CELLS
 from lemmend.tasks.validate.faults import BrokenRow, Fault, Unreadable, over_limit
-from lemmend.tasks.validate.lines import Reading, bounds_of, bytes_of
+from lemmend.tasks.validate.reading.columns import CELLS
+from lemmend.tasks.validate.reading.lines import Reading, bounds_of, bytes_of
 from lemmend.text.arrays import Ints, encoded, numbers, run_starts
 from lemmend.text.shard import WORD
 

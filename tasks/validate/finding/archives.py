@@ -1,4 +1,4 @@
-"""Unpack compressed files and archives into the cache. Members get numbers for names, so none can lead outside it."""
+"""Unpack files into the scratch folder. Members get numbers for names, so none can lead outside it."""
 
 from __future__ import annotations
 
@@ -16,9 +16,9 @@ from typing import IO, Any, BinaryIO
 
 from lemmend.files import sha256_of
 from lemmend.settings import ReadOptions
-from lemmend.tasks.validate.cache import Cache
 from lemmend.tasks.validate.faults import CHANGED, Unreadable, over_limit
-from lemmend.tasks.validate.files import ARCHIVES, COMPRESSED, File, printable, unpacked_name, worth_opening
+from lemmend.tasks.validate.finding.files import ARCHIVES, COMPRESSED, File, printable, unpacked_name, worth_opening
+from lemmend.tasks.validate.finding.scratch import Scratch
 
 OPENERS: dict[str, Callable[[BinaryIO], Any]] = {
     ".gz": gzip.open,
@@ -39,7 +39,7 @@ def is_packed(name: str) -> bool:
     return name.lower().endswith((*ARCHIVES, *COMPRESSED))
 
 
-def unpack(file: File, cache: Cache, options: ReadOptions) -> tuple[list[File], list[str]]:
+def unpack(file: File, scratch: Scratch, options: ReadOptions) -> tuple[list[File], list[str]]:
     """The files inside that are worth opening, and the labels of the others."""
     sha256 = file.sha256 or sha256_of(file.path)
 
@@ -55,8 +55,8 @@ def unpack(file: File, cache: Cache, options: ReadOptions) -> tuple[list[File], 
             raise Unreadable(*CHANGED)
         return members
 
-    key = cache.key("unpack", sha256, file.name)
-    members, hashes = cache.with_files(key, make)
+    key = scratch.key("unpack", sha256, file.name)
+    members, hashes = scratch.with_files(key, make)
     files, skipped = [], []
     for number, (name, size) in enumerate(members):
         label = f"{file.label}/{name}" if name else file.label
@@ -64,7 +64,7 @@ def unpack(file: File, cache: Cache, options: ReadOptions) -> tuple[list[File], 
         if size is None:
             skipped.append(label)
         else:
-            path, archive = cache.folder / key / str(number), file.archive or (file.label, sha256)
+            path, archive = scratch.folder / key / str(number), file.archive or (file.label, sha256)
             files.append(File(path, label, place, size, file.named and not name, hashes[path.name], archive))
     return files, skipped
 

@@ -9,12 +9,12 @@ from typing import Any
 
 from lemmend.files import sha256_of
 from lemmend.settings import ReadOptions
-from lemmend.tasks.validate import plain
-from lemmend.tasks.validate.cache import Cache
 from lemmend.tasks.validate.faults import CHANGED, Fault, NoTable, Unreadable, UnreadableForNow, over_limit
-from lemmend.tasks.validate.files import File
-from lemmend.tasks.validate.formats import Contents, spool_file
-from lemmend.tasks.validate.spool import Extent
+from lemmend.tasks.validate.finding.files import File
+from lemmend.tasks.validate.finding.scratch import Scratch
+from lemmend.tasks.validate.reading import plain
+from lemmend.tasks.validate.reading.formats import Contents, spool_file
+from lemmend.tasks.validate.reading.spool import Extent
 
 SPOOL = "rows"
 ALWAYS_TABLES = (".pos", ".conllu")
@@ -28,14 +28,14 @@ class Scan:
     spool: Path | None = None
 
 
-def scan(file: File, cache: Cache, options: ReadOptions) -> Scan:
+def scan(file: File, scratch: Scratch, options: ReadOptions) -> Scan:
     if file.size > plain.MAX_BYTES or options.encoding != "utf-8":
-        return _spooled(file, file.sha256 or sha256_of(file.path), cache, options)
+        return _spooled(file, file.sha256 or sha256_of(file.path), scratch, options)
     data = None if file.sha256 else file.path.read_bytes()
     sha256 = file.sha256 or hashlib.sha256(data or b"").hexdigest()
-    found = cache.value(cache.key(sha256), lambda: plain.extent_of(data or file.path.read_bytes(), sha256))
+    found = scratch.value(scratch.key(sha256), lambda: plain.extent_of(data or file.path.read_bytes(), sha256))
     if not found:
-        return _spooled(file, sha256, cache, options)
+        return _spooled(file, sha256, scratch, options)
     extent = Extent(*found)
     for size, setting in ((extent.rows, "max_document_tokens"), (extent.length, "max_document_bytes")):
         if size > getattr(options, setting):
@@ -43,7 +43,7 @@ def scan(file: File, cache: Cache, options: ReadOptions) -> Scan:
     return Scan(file, sha256, Contents([extent]))
 
 
-def _spooled(file: File, sha256: str, cache: Cache, options: ReadOptions) -> Scan:
+def _spooled(file: File, sha256: str, scratch: Scratch, options: ReadOptions) -> Scan:
     def make(folder: Path) -> dict[str, Any]:
         try:
             with file.path.open("rb") as stream, (folder / SPOOL).open("wb") as out:
@@ -57,15 +57,15 @@ def _spooled(file: File, sha256: str, cache: Cache, options: ReadOptions) -> Sca
             raise Unreadable(*CHANGED)
         return found
 
-    key = cache.key("spool", sha256, file.name)
-    found, _ = cache.with_files(key, make)
+    key = scratch.key("spool", sha256, file.name)
+    found, _ = scratch.with_files(key, make)
     if "fault" in found:
         if found["other"] and not _promised(file, Fault(*found["fault"])):
             return Scan(file, sha256)
         raise Unreadable(*found["fault"])
     faults = {doc_id: Fault(*fault) for doc_id, fault in found["faults"].items()}
     contents = Contents([Extent(*extent) for extent in found["extents"]], faults, found["records"])
-    return Scan(file, sha256, contents, cache.folder / key / SPOOL)
+    return Scan(file, sha256, contents, scratch.folder / key / SPOOL)
 
 
 def _promised(file: File, fault: Fault) -> bool:

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lemmend.tasks.validate.cells import rows_matching
+from lemmend.tasks.validate.checking.cells import rows_matching
 from lemmend.tasks.validate.faults import Fault
 from lemmend.text.arrays import Bools, Ints, encoded, numbers
 

@@ -13,9 +13,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lemmend.settings import ReadOptions
-from lemmend.tasks.validate import columns, quotes
+from lemmend.tasks.validate.checking import quotes
 from lemmend.tasks.validate.faults import BrokenRow, Fault, NoTable, Unreadable, wrong_encoding
-from lemmend.tasks.validate.lines import BOM, Lines, Reading, blocks, open_quote, split, wrong_width
+from lemmend.tasks.validate.reading import columns
+from lemmend.tasks.validate.reading.lines import BOM, Lines, Reading, blocks, open_quote, split, wrong_width
 from lemmend.text.arrays import encoded, numbers
 
 # A quote in a cell stands as it is (the Reader), is doubled (CSV), or follows a backslash (R's write.table).

@@ -21,12 +21,12 @@ INDEX = "index.json.gz"
 OURS = re.compile(r"[0-9a-f]{32}")
 
 
-class Cache:
+class Scratch:
     """Values by key, each with an optional folder of files. Damaged entries are made anew, and unused ones go."""
 
     def __init__(self, folder: Path, options: ReadOptions) -> None:
         self.folder = folder
-        code = [sha256_of(path) for path in sorted(Path(__file__).parent.glob("*.py"))]
+        code = [sha256_of(path) for path in sorted(Path(__file__).parents[1].rglob("*.py"))]
         self._salt = hashlib.sha256(repr((code, options)).encode()).hexdigest()
         self._locks: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
         self._used: dict[str, tuple[Any, dict[str, str]]] = {}

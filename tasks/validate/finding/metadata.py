@@ -8,7 +8,7 @@ import posixpath
 import re
 from collections.abc import Iterable
 
-from lemmend.tasks.validate import quotes
+from lemmend.tasks.validate.checking import quotes
 from lemmend.tasks.validate.faults import NoTable, Unreadable, shown
 
 Record = dict[str, str]

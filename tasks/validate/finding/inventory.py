@@ -14,13 +14,13 @@ from filelock import FileLock
 from lemmend.files import sha256_of
 from lemmend.settings import ReadOptions
 from lemmend.store.parquet import plain_table
-from lemmend.tasks.validate import archives
-from lemmend.tasks.validate.cache import Cache
-from lemmend.tasks.validate.carrel import Companions, companion_key
 from lemmend.tasks.validate.faults import Fault, Unreadable
-from lemmend.tasks.validate.files import File, carrel_of, unpacked_name, walk, worth_opening
-from lemmend.tasks.validate.read import first_line, read_shard
-from lemmend.tasks.validate.scan import Scan, scan
+from lemmend.tasks.validate.finding import archives
+from lemmend.tasks.validate.finding.carrel import Companions, companion_key
+from lemmend.tasks.validate.finding.files import File, carrel_of, unpacked_name, walk, worth_opening
+from lemmend.tasks.validate.finding.scan import Scan, scan
+from lemmend.tasks.validate.finding.scratch import Scratch
+from lemmend.tasks.validate.shards import first_line, read_shard
 from lemmend.tasks.validate.source import Inventory, Source
 from lemmend.text.shard import Refusal
 
@@ -36,9 +36,9 @@ def discover(inputs: Sequence[Path], options: ReadOptions, scratch: Path) -> Inv
     files = list(walk(inputs, search.skipped))
     scratch.mkdir(parents=True, exist_ok=True)
     with FileLock(scratch / "lock"):
-        cache = Cache(scratch, options)
-        scans = search.scans(search.unpacked(files, cache), cache)
-        cache.save()
+        scratch = Scratch(scratch, options)
+        scans = search.scans(search.unpacked(files, scratch), scratch)
+        scratch.save()
         return search.inventory(scans)
 
 
@@ -70,7 +70,7 @@ class _Search:
             pool.shutdown(cancel_futures=True)
         return [result for result in results if result is not None]
 
-    def unpacked(self, files: list[File], cache: Cache) -> list[File]:
+    def unpacked(self, files: list[File], scratch: Scratch) -> list[File]:
         """The files that are worth opening, with each packed one replaced by what it holds."""
         ready: list[File] = []
         for depth in itertools.count():
@@ -85,12 +85,12 @@ class _Search:
             if not packed:
                 break
             files = []
-            for members, skipped in self._each(packed, lambda file: archives.unpack(file, cache, self.options)):
+            for members, skipped in self._each(packed, lambda file: archives.unpack(file, scratch, self.options)):
                 files += members
                 self.skipped += skipped
         return ready
 
-    def scans(self, files: list[File], cache: Cache) -> list[Scan]:
+    def scans(self, files: list[File], scratch: Scratch) -> list[Scan]:
         folders = {file.place.rpartition("/")[0] for file in files}
         carrels = {carrel for folder in folders if (carrel := carrel_of(folder)) != folder}
 
@@ -104,7 +104,7 @@ class _Search:
         def look_at(file: File) -> Scan:
             if not file.named and holds_no_tokens(file):
                 return Scan(file, file.sha256 or sha256_of(file.path))
-            return scan(file, cache, self.options)
+            return scan(file, scratch, self.options)
 
         return self._each(files, look_at)
 

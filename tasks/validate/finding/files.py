@@ -20,7 +20,7 @@ SETTINGS = "lemmend.toml"
 
 @dataclass(frozen=True, slots=True)
 class File:
-    path: Path  # where its bytes lie, which for a packed file is in the cache
+    path: Path  # where its bytes lie, which for a packed file is in the scratch folder
     label: str  # what the user is told
     place: str  # its path among all inputs, with forward slashes and without .gz
     size: int

@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
-from lemmend.tasks.validate.columns import REQUIRED
-from lemmend.tasks.validate.spool import Extent
+from lemmend.tasks.validate.reading.columns import REQUIRED
+from lemmend.tasks.validate.reading.spool import Extent
 from lemmend.text.shard import WORD
 
 # Larger files are streamed.

@@ -10,8 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lemmend.settings import ReadOptions
-from lemmend.tasks.validate import cells, quotes, tags
+from lemmend.tasks.validate.checking import cells, quotes
 from lemmend.tasks.validate.faults import Fault, over_limit, shown
+from lemmend.text import penn
 from lemmend.text.arrays import Bools, Ints, dictionary, encoded, numbers, run_starts
 from lemmend.text.shard import TOKENS
 
@@ -48,7 +49,7 @@ def check(rows: pa.Table, ids: list[str], bare: Bools, options: ReadOptions) -> 
     docs, sids, spacing = (numbers(rows[name]) for name in ("doc", "sid", "spacing"))
     opens_document = run_starts(docs)
     opens_sentence = opens_document | run_starts(sids)
-    pos, xpos, penn = tags.tag_columns(rows, len(ids), np.roll(opens_sentence, -1))
+    pos, xpos, is_penn = penn.tag_columns(rows, len(ids), np.roll(opens_sentence, -1))
     sentences = np.cumsum(opens_sentence, dtype=np.int32)
     columns = {
         "doc_id": dictionary(docs, pa.array(ids, pa.string())),
@@ -66,7 +67,7 @@ def check(rows: pa.Table, ids: list[str], bare: Bools, options: ReadOptions) -> 
         "source_tid": rows["tid"],
     }
     guessed = np.bincount(numbers(rows["doc"].filter(rows["lost"])), minlength=len(ids))
-    return Checked(pa.table(columns, schema=TOKENS), faults, numbers(rows["line"]), counts, penn, guessed)
+    return Checked(pa.table(columns, schema=TOKENS), faults, numbers(rows["line"]), counts, is_penn, guessed)
 
 
 def _counted_from_one(count: Ints, restarts: Bools) -> Ints:
@@ -122,7 +123,7 @@ def _ordered(rows: pa.Table, faults: dict[int, Fault]) -> pa.Table:
 
 def _check_cells(rows: pa.Table, faults: dict[int, Fault], options: ReadOptions) -> None:
     codes, names = encoded(rows["pos"])
-    unknown = ~numbers(pc.is_in(names, pa.array(tags.UPOS_OF.keys())))
+    unknown = ~numbers(pc.is_in(names, pa.array(penn.UPOS_OF.keys())))
     if unknown.any():
         _blame(rows, unknown[codes], faults, lambda row: _unknown_tag(rows["pos"][row].as_py()))
     for role in ("token", "lemma"):
@@ -138,8 +139,8 @@ def _check_cells(rows: pa.Table, faults: dict[int, Fault], options: ReadOptions)
 
 
 def _unknown_tag(tag: str) -> Fault:
-    if tag.strip() in tags.UPOS_OF:
+    if tag.strip() in penn.UPOS_OF:
         return Fault("tag-set", f"the tag {shown(tag)} has spaces around it; save the table without padding its cells")
-    if any(known.startswith(tag) for known in tags.UPOS_OF):
+    if any(known.startswith(tag) for known in penn.UPOS_OF):
         return Fault("tag-set", f"the tag {shown(tag)} is only the start of a tag; the row seems to be cut off")
     return Fault("tag-set", f"the tag {shown(tag)} is neither a UPOS nor a Penn Treebank tag")

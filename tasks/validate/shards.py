@@ -14,13 +14,13 @@ import pyarrow.compute as pc
 
 from lemmend.errors import LemmendError
 from lemmend.settings import ReadOptions
-from lemmend.tasks.validate import spool
-from lemmend.tasks.validate.columns import typed_rows
+from lemmend.tasks.validate.checking.rows import Checked, check
 from lemmend.tasks.validate.faults import Unreadable, over_limit, shown
-from lemmend.tasks.validate.lines import bounds_of, bytes_of, decode
+from lemmend.tasks.validate.finding.metadata import OWN_COLUMNS, Record
 from lemmend.tasks.validate.loader import Loader, unchanged_bytes
-from lemmend.tasks.validate.metadata import OWN_COLUMNS, Record
-from lemmend.tasks.validate.rows import Checked, check
+from lemmend.tasks.validate.reading import spool
+from lemmend.tasks.validate.reading.columns import typed_rows
+from lemmend.tasks.validate.reading.lines import bounds_of, bytes_of, decode
 from lemmend.tasks.validate.source import Source
 from lemmend.text.arrays import codes_in, encoded, offsets, whole
 from lemmend.text.shard import TOKENS, Refusal, Shard

@@ -11,9 +11,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from lemmend.tasks.validate.columns import roles, rows_of, typed_rows
 from lemmend.tasks.validate.faults import NoTable, Unreadable, UnreadableForNow
-from lemmend.tasks.validate.lines import Reading
+from lemmend.tasks.validate.reading.columns import roles, rows_of, typed_rows
+from lemmend.tasks.validate.reading.lines import Reading
 
 BATCH_ROWS = 100_000
 

@@ -7,14 +7,14 @@ import json
 from collections.abc import Iterator
 
 from lemmend.settings import ReadOptions
-from lemmend.tasks.validate import metadata
 from lemmend.tasks.validate.faults import NoTable, Unreadable, over_limit
-from lemmend.tasks.validate.files import carrel_of
-from lemmend.tasks.validate.lines import decode
-from lemmend.tasks.validate.metadata import Record
-from lemmend.tasks.validate.scan import Scan
+from lemmend.tasks.validate.finding import metadata
+from lemmend.tasks.validate.finding.files import carrel_of
+from lemmend.tasks.validate.finding.metadata import Record
+from lemmend.tasks.validate.finding.scan import Scan
+from lemmend.tasks.validate.reading.lines import decode
+from lemmend.tasks.validate.reading.spool import Extent
 from lemmend.tasks.validate.source import Source, SourceText
-from lemmend.tasks.validate.spool import Extent
 from lemmend.text.shard import Refusal
 
 # Ids are looked up among the files that were found, and never made into paths.

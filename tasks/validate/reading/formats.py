@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import IO, BinaryIO
 
 from lemmend.settings import ReadOptions
-from lemmend.tasks.validate import conllu, delimited, stores
 from lemmend.tasks.validate.faults import Fault, NoTable, Unreadable
-from lemmend.tasks.validate.lines import BOM, Reading
-from lemmend.tasks.validate.spool import Extent, Spool
+from lemmend.tasks.validate.reading import conllu, delimited, stores
+from lemmend.tasks.validate.reading.lines import BOM, Reading
+from lemmend.tasks.validate.reading.spool import Extent, Spool
 
 HEAD_BYTES = 1 << 16
 SQLITE = b"SQLite format 3\0"
