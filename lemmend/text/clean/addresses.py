@@ -2,54 +2,68 @@
 
 from __future__ import annotations
 
+import bisect
+import itertools
 import json
-import re
 from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
 
 from lemmend.text import tags
+from lemmend.text.arrays import Ints, sorted_set
 from lemmend.text.changes import Piece, Rewrite
 from lemmend.text.clean.characters import INVISIBLE
 from lemmend.text.clean.pieces import piece
 from lemmend.text.draft import Draft
-from lemmend.text.emails import ADDRESS, MASK, mask_addresses
+from lemmend.text.emails import AT, MASK, addresses, mask_addresses
 from lemmend.text.rules import rule
-from lemmend.text.words import EDGE, HAS_AT
+from lemmend.text.words import HAS_AT, HAS_MARK
 
-_DOMAIN_END = re.compile(r"(?:^|\.)(?:com|org|edu|gov|net|(?:ac|co|com|edu|gov|org)\.[a-z]{2})$", re.IGNORECASE)
-_COUNTRY = re.compile(r"(?!a[mnst]|b[ey]|[dgnst]o|[hmw]e|i[fnst]|my|o[fnr]|u[ps])[a-z]{2}")
+# In tokens: a group of twenty names with its commas, and a domain in pieces.
+_BEFORE_AT, _AFTER_AT = 48, 16
+# Tokenisers part an address at these, so where the input is silent they stand for no space.
 _LINKS = ("-", "_", "+")
-_MOST_TOKENS = 12
 
 
 def _visible(token: str) -> str:
     return INVISIBLE.sub("", token).replace("‐", "-").replace("‑", "-")
 
 
-def _extent(draft: Draft, place: int) -> tuple[int, int] | None:
-    """The tokens around an @ that make up an address."""
-    start, token = place, _visible(draft.text(place))
-    if token.startswith("@"):
-        # Alone, `@name` is a handle.
-        if "." not in (token if len(token) > 1 else draft.text(place + 1)) or draft.token[place - 1] == EDGE:
-            return None
-        start -= 1
-    while place - start < _MOST_TOKENS and draft.text(start - 1) in _LINKS and draft.text(start - 2)[-1:].isalnum():
-        start -= 2
-    text = _visible("".join(map(draft.text, range(start, place + 1))))
-    end = place + 1 if ADDRESS.search(text) else 0
-    for following in range(place + 1, place + _MOST_TOKENS):
-        token = _visible(draft.text(following))
-        if not token or not (text[-1] in "@.-" or token[0] in ".-"):
-            break
-        text += token
-        tail = token.lstrip(".")
-        certain = _DOMAIN_END.search(tail) or _COUNTRY.fullmatch(tail)
-        if (certain or (not end and "." in tail.rstrip("."))) and ADDRESS.search(text):
-            end = following + 1
-    return (start, end) if end else None
+def _stretches(draft: Draft, places: Ints) -> Iterator[tuple[int, int]]:
+    """The tokens around these places, within their documents. Stretches that meet are one."""
+    firsts, lasts = draft.extents[draft.doc(places)].T
+    starts, ends = np.maximum(places - _BEFORE_AT, firsts), np.minimum(places + _AFTER_AT, lasts)
+    apart = starts[1:] > ends[:-1]
+    yield from zip(starts[np.append(True, apart)].tolist(), ends[np.append(apart, True)].tolist(), strict=True)
+
+
+def _masked(draft: Draft, start: int, end: int) -> Iterator[Rewrite]:
+    tokens = list(map(_visible, draft.spell(np.arange(start, end))))
+    recorded = zip(draft.settled[start:end].tolist(), draft.space[start:end].tolist(), strict=True)
+    spaced = [
+        token + " " * bool(token and (space if known else token not in _LINKS and following not in _LINKS))
+        for token, following, (known, space) in zip(tokens, [*tokens[1:], ""], recorded, strict=True)
+    ]
+    text, bounds = "".join(spaced), [0, *itertools.accumulate(map(len, spaced))]
+    # Addresses that share a token are one edit.
+    edits: list[tuple[int, int, list[int]]] = []
+    for left, right in addresses(text):
+        first, last = bisect.bisect_right(bounds, left) - 1, bisect.bisect_left(bounds, right)
+        if edits and first < edits[-1][1]:
+            edits[-1] = edits[-1][0], last, [*edits[-1][2], left, right]
+        else:
+            edits.append((first, last, [left, right]))
+    for first, last, cuts in edits:
+        pieces = []
+        for number, (left, right) in enumerate(itertools.pairwise([bounds[first], *cuts, bounds[last]])):
+            beside = [piece(word, space=False) for word in text[left:right].split()]
+            pieces += [Piece(MASK, MASK, tags.X, False)] if number % 2 else beside
+        yield start + first, start + last, pieces
+
+
+def _may_hold_at(word: str) -> bool:
+    return bool(AT.search(word))
 
 
 @rule("mask-email", any_language=True, overrides_protection=True, secret=True)
@@ -58,27 +72,36 @@ def mask_email(draft: Draft) -> Iterator[Rewrite]:
     if not draft.options.mask_emails:
         return
     words = draft.words
-    marked = words.having(HAS_AT)
-    for place in np.flatnonzero(draft.each(marked) | marked.take(draft.lemma)).tolist() if marked.any() else ():
-        if marked[draft.token[place]] and (extent := _extent(draft, place)):
-            masked = mask_addresses(_visible("".join(map(draft.text, range(*extent)))))
-            parts = filter(None, re.split(f"({re.escape(MASK)})", masked))
-            yield (
-                *extent,
-                [Piece(MASK, MASK, tags.X, False) if part == MASK else piece(part, space=False) for part in parts],
-            )
-        elif ADDRESS.search(lemma := words[draft.lemma.item(place)]):
-            yield place, place + 1, [Piece(draft.text(place), mask_addresses(lemma), draft.tag.item(place))]
+    marked = words.having(HAS_AT) | words.matching(_may_hold_at, words.having(HAS_MARK))
+    spelt = draft.where(words.among(["at"]))
+    spelt = spelt[draft.is_among(spelt + 1, ")]}") & draft.is_among(spelt - 1, "([{")]
+    masked = np.zeros(len(draft), np.bool_)
+    if len(places := sorted_set(np.concatenate([draft.where(marked), spelt]))):
+        for stretch in _stretches(draft, places):
+            for rewrite in _masked(draft, *stretch):
+                masked[rewrite[0] : rewrite[1]] = True
+                yield rewrite
+    for place in np.flatnonzero(marked.take(draft.lemma) & ~masked).tolist() if marked.any() else ():
+        lemma = words[draft.lemma.item(place)]
+        if lemma.lower() != draft.text(place).lower() and (hidden := mask_addresses(lemma)) != lemma:
+            yield place, place + 1, [Piece(draft.text(place), hidden, draft.tag.item(place))]
+
+
+def _masked_value(text: str) -> str:
+    """Line breaks and invisible characters hide no address. A value without one stays as it is."""
+    plain = " ".join(_visible(text).split())
+    masked = mask_addresses(plain)
+    return text if masked == plain else masked
 
 
 def _masked_record(text: str) -> str:
-    record = {mask_addresses(name): mask_addresses(value) for name, value in json.loads(text).items()}
+    record = {_masked_value(name): _masked_value(value) for name, value in json.loads(text).items()}
     return json.dumps(record, ensure_ascii=False)
 
 
 def masked_metadata(documents: pa.Table) -> pa.Table:
-    masks = {**dict.fromkeys(("author", "title", "date"), mask_addresses), "metadata": _masked_record}
+    masks = {**dict.fromkeys(("author", "title", "date"), _masked_value), "metadata": _masked_record}
     for name, mask in masks.items():
-        values = [mask(text) if text and "@" in text else text for text in documents[name].to_pylist()]
+        values = [mask(text) if text and AT.search(text) else text for text in documents[name].to_pylist()]
         documents = documents.set_column(documents.column_names.index(name), name, pa.array(values, pa.string()))
     return documents
