@@ -1,6 +1,7 @@
 """Build the lexicon from SCOWL, WordNet and counts over the articles.
 
-Columns, where a count is a number of articles unless it says otherwise:
+Columns, where a count is a number of articles unless it says otherwise. Short texts, such as abstracts, are bundled to
+the length of a short article.
 
     articles                   use the word anywhere
     lower, title, upper, mixed write it so, in the middle of a sentence of prose
@@ -17,10 +18,12 @@ Columns, where a count is a number of articles unless it says otherwise:
 
 from __future__ import annotations
 
+import functools
 import itertools
 import json
 import re
-from collections import Counter, defaultdict
+import shutil
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -29,8 +32,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from lemmend.text import lexicon as shipped
+from lemmend.text.arrays import Ints, run_starts
 from lemmend.text.lexicon import UNLISTED, case_class, pair_slots, residue, word_hash
-from training.prose import Block, split_sentences
+from training.prose import FOLDS, Block, fold_of, read_articles, split_sentences
 
 WORDNET_CLASSES = {"noun": shipped.NOUN, "verb": shipped.VERB, "adj": shipped.ADJECTIVE, "adv": shipped.ADVERB}
 CASES = ("lower", "title", "upper", "mixed")
@@ -40,13 +44,32 @@ COUNTS = (
 )  # fmt: skip
 TOKEN = re.compile(r"[^\W_]+(?:-[^\W_]+)*|[^\w\s]")
 
+PROSE = ("abstract", "body", "item", "caption", "acknowledgments")
+CITING = ("reference", "affiliation", "authors")
+OF_TOKENS = ("uses", "opens", "headings")
+LEAST_WORDS = 1500
+
 
 class Tally:
     def __init__(self) -> None:
         self.counts: dict[str, Counter[str]] = {name: Counter() for name in COUNTS}
         self.levels: dict[str, dict[str, int]] = {"level": {}, "name_level": {}}
         self.forms: Counter[str] = Counter()
-        self.pairs: Counter[tuple[str, str]] = Counter()
+        # One row for each article that has a pair: the two words' hashes, and their case classes.
+        self.pairs: list[Ints] = []
+
+    def absorb(self, other: Tally) -> None:
+        for name, counts in other.counts.items():
+            self.counts[name].update(counts)
+        for name, levels in other.levels.items():
+            self.levels[name] |= levels
+        self.forms.update(other.forms)
+        self.pairs += other.pairs
+
+    def add_pairs(self, pairs: Iterable[tuple[str, str]]) -> None:
+        rows = [(*_spelling(left), *_spelling(right)) for left, right in pairs]
+        left, left_case, right, right_case = np.array(rows, np.uint32).reshape(-1, 4).T
+        self.pairs.append(np.stack([left, right, left_case * 4 + right_case], axis=1))
 
     def add_article(self, blocks: list[Block]) -> None:
         seen: set[str] = set()
@@ -55,10 +78,10 @@ class Tally:
         pairs: set[tuple[str, str]] = set()
         for kind, block in blocks:
             text = re.sub("[‐‑]", "-", block)
-            if kind not in ("abstract", "body", "caption", "acknowledgments"):
+            if kind not in PROSE:
                 words = TOKEN.findall(text)
                 seen.update(with_parts(words))
-                cited.update(with_parts(words) if kind in ("reference", "affiliation") else ())
+                cited.update(with_parts(words) if kind in CITING else ())
                 self.counts["closes"].update(word.lower() for word in words[-1:] if kind == "heading")
                 self.counts["headings"].update(word.lower() for word in words if kind in ("heading", "title"))
                 continue
@@ -80,7 +103,7 @@ class Tally:
         self.forms.update(word for word in usual if word != word.lower())
         for word in cited:
             self.counts["cited_lower" if word == word.lower() else "cited_capital"][word.lower()] += 1
-        self.pairs.update(pairs)
+        self.add_pairs(pairs)
 
     def add_scowl(self, folder: Path) -> None:
         for path in sorted(folder.iterdir()):
@@ -100,7 +123,7 @@ class Tally:
             for entry in wordnet_entries(folder / f"data.{name}"):
                 words = entry.split("_")
                 if len(words) > 1 and entry != entry.lower():
-                    self.pairs.update(itertools.pairwise(words))
+                    self.add_pairs(itertools.pairwise(words))
                 elif len(words) == 1 and entry == entry.lower():
                     self.counts["classes"][entry] |= bit
                 elif len(words) == 1:
@@ -122,6 +145,11 @@ class Tally:
                     if word[:cut] in parts and word[cut:] in parts:
                         self.counts["closed_left"][word[:cut]] += 1
                         self.counts["closed_right"][word[cut:]] += 1
+
+
+@functools.cache
+def _spelling(word: str) -> tuple[int, int]:
+    return word_hash(word.lower()), case_class(word)
 
 
 def with_parts(words: Iterable[str]) -> Iterator[str]:
@@ -151,26 +179,27 @@ def word_table(tally: Tally) -> pa.Table:
     forms = {form.lower(): form for form, _ in sorted(tally.forms.items(), key=lambda item: (item[1], item[0]))}
     columns = {"word": pa.array(words), "form": pa.array([forms.get(word, "") for word in words])}
     for name, counts in tally.counts.items():
-        columns[name] = pa.array([counts.get(word, 0) for word in words], pa.int32() if name == "uses" else pa.uint16())
+        columns[name] = pa.array(
+            [counts.get(word, 0) for word in words], pa.int32() if name in OF_TOKENS else pa.uint16()
+        )
     for name, levels in tally.levels.items():
         columns[name] = pa.array([levels.get(word, UNLISTED) for word in words], pa.uint8())
     return pa.table(columns | {"residue": pa.array([residue(word) for word in words], pa.uint32())})
 
 
 def pair_table(tally: Tally) -> np.ndarray:
-    spellings: dict[tuple[str, str], list[tuple[int, int]]] = defaultdict(list)
-    for (left, right), count in tally.pairs.items():
-        spellings[left.lower(), right.lower()].append((count, case_class(left) * 4 + case_class(right)))
-    rows = []
-    for (left, right), seen in spellings.items():
-        count, cases = sum(count for count, _ in seen), max(seen)[1]
-        if count > 1 or cases:
-            rows.append((count, word_hash(left), word_hash(right), (1 + (count > 2) + (count > 11)) * 16 + cases))
+    left, right, cases = np.concatenate(tally.pairs).T.astype(np.uint64)
+    pairs, which, counts = np.unique(left << np.uint64(32) | right, return_inverse=True, return_counts=True)
+    spellings, uses = np.unique(which * 16 + cases.astype(np.int64), return_counts=True)
+    # Each pair's commonest spelling.
+    spellings = spellings[np.lexsort((-spellings, -uses, spellings // 16))]
+    usual = spellings[run_starts(spellings // 16)] % 16
+    kept = np.flatnonzero((counts > 1) | (usual > 0))
     # Where two pairs want one slot, the commoner is written last.
-    _, lefts, rights, values = np.array(sorted(rows), np.uint32).T
-    slots, checks = pair_slots(lefts, rights)
+    kept = kept[np.argsort(counts[kept], kind="stable")]
+    slots, checks = pair_slots((pairs[kept] >> np.uint64(32)).astype(np.uint32), pairs[kept].astype(np.uint32))
     table = np.zeros(1 << shipped.PAIR_BITS, np.uint16)
-    table[slots] = checks * 256 + values
+    table[slots] = checks * 256 + np.searchsorted(shipped.PAIR_GRADES, counts[kept], "right") * 16 + usual[kept]
     return table
 
 
@@ -182,12 +211,10 @@ def irregular_forms(wordnet: Path) -> dict[str, dict[str, list[str]]]:
     return forms
 
 
-def build(articles: list[list[Block]], scowl: Path, wordnet: Path, out: Path) -> None:
+def write(parts: Iterable[Tally], wordnet: Path, out: Path) -> None:
     tally = Tally()
-    for blocks in articles:
-        tally.add_article(blocks)
-    tally.add_scowl(scowl)
-    tally.add_wordnet(wordnet)
+    for part in parts:
+        tally.absorb(part)
     tally.add_compounds()
     out.mkdir(parents=True, exist_ok=True)
     pq.write_table(
@@ -198,5 +225,44 @@ def build(articles: list[list[Block]], scowl: Path, wordnet: Path, out: Path) ->
         use_dictionary=[*COUNTS, "level", "name_level"],
         column_encoding={"word": "DELTA_BYTE_ARRAY"},
     )
-    np.savez_compressed(out / "pairs.npz", pairs=pair_table(tally))
+    # The check bytes are noise, and the rest packs better without them.
+    checks, values = np.divmod(pair_table(tally), 256)
+    np.savez_compressed(out / "pairs.npz", values=values.astype(np.uint8), checks=checks[values > 0].astype(np.uint8))
     (out / "irregular.json").write_text(json.dumps(irregular_forms(wordnet), separators=(",", ":")), encoding="utf-8")
+
+
+def counted(articles: Iterable[list[Block]]) -> Tally:
+    tally = Tally()
+    bundle: list[Block] = []
+    for blocks in articles:
+        bundle += blocks
+        if sum(text.count(" ") for _, text in bundle) >= LEAST_WORDS:
+            tally.add_article(bundle)
+            bundle = []
+    tally.add_article(bundle)
+    return tally
+
+
+def read_pdf_articles(gold: Path) -> Iterator[list[Block]]:
+    for article in map(json.loads, filter(None, gold.read_text(encoding="utf-8").split("\n"))):
+        blocks = [("title", article.get("title") or ""), *(("heading", text) for text in article.get("headings", ()))]
+        yield blocks + [("body" if unit["zone"] == "prose" else "reference", unit["text"]) for unit in article["units"]]
+
+
+def build(train: Path, work: Path, scowl: Path, wordnet: Path) -> None:
+    """Write the shipped lexicon, and for each training set under `work` one that has not seen that set."""
+    dictionaries = Tally()
+    dictionaries.add_scowl(scowl)
+    dictionaries.add_wordnet(wordnet)
+    pdfs = list(read_pdf_articles(train / "pdf" / "gold.jsonl"))
+    titles = {blocks[0] for blocks in pdfs}
+    collections = [read_articles(train / name) for name in ("prose.jsonl.gz", "fields.jsonl.gz")]
+    # Some of the articles are among the PDFs too, and count there.
+    numbered = [(n, blocks) for found in collections for n, blocks in enumerate(found) if titles.isdisjoint(blocks)]
+    folds = [counted(blocks for number, blocks in numbered if fold_of(number) == fold) for fold in range(FOLDS)]
+    for fold in range(FOLDS):
+        folder = work / f"fold-{fold}" / "lexicon"
+        write([dictionaries, *folds[:fold], *folds[fold + 1 :]], wordnet, folder)
+        shutil.copytree(folder, work / f"fields-{fold}" / "lexicon", dirs_exist_ok=True)
+    write([dictionaries, *folds], wordnet, work / "pdf" / "lexicon")
+    write([dictionaries, *folds, counted(pdfs)], wordnet, shipped.DATA)

@@ -21,7 +21,10 @@ DATA = Path(__file__).parent / "english"
 UNLISTED = 100
 NOUN, VERB, ADJECTIVE, ADVERB = 1, 2, 4, 8
 LOWER, TITLE, UPPER, MIXED = range(4)
-PAIR_BITS = 21
+PAIR_BITS = 22
+# A pair of words has grade 1 if one article has it, 2 if two do, 4 if four or five do, and so on; 0 if it is unknown.
+PAIR_GRADES = (1, 2, 3, 4, 6, 12, 24, 48, 96, 192, 384, 768, 1536)
+_FAMILIARITY = np.repeat(np.searchsorted((1, 3, 6), np.arange(16), "right") * 16, 16) + np.arange(256) % 16
 RESIDUE_SLOTS = 4194301  # a prime
 
 Hashes = NDArray[np.uint32]
@@ -67,7 +70,9 @@ class Lexicon:
         self.residues = np.zeros(RESIDUE_SLOTS, np.bool_)
         self.residues[self.columns.pop("residue")] = True
         self._forms = table["form"].combine_chunks()
-        self._pairs: NDArray[np.uint16] = np.load(folder / "pairs.npz")["pairs"]
+        with np.load(folder / "pairs.npz") as stored:
+            self._pairs: NDArray[np.uint16] = stored["values"].astype(np.uint16)
+            self._pairs[np.flatnonzero(self._pairs > 0)] |= stored["checks"].astype(np.uint16) << np.uint16(8)
         # Indexing a memoryview gives plain integers, several times faster than NumPy does.
         self._views: dict[str, Any] = {name: column.data for name, column in self.columns.items()}
 
@@ -87,6 +92,13 @@ class Lexicon:
 
     def pairs(self, left: Hashes, right: Hashes) -> NDArray[np.uint16]:
         """For neighbouring words, 0 if unfamiliar; else familiarity (1 to 3) * 16 + their two case classes."""
+        return _FAMILIARITY.astype(np.uint16).take(self._pair_entries(left, right))
+
+    def pair_grades(self, left: Hashes, right: Hashes) -> NDArray[np.uint16]:
+        """How common each pair of neighbouring words is, more finely: see PAIR_GRADES."""
+        return self._pair_entries(left, right) >> np.uint16(4)
+
+    def _pair_entries(self, left: Hashes, right: Hashes) -> NDArray[np.uint16]:
         slots, checks = pair_slots(left, right)
         found = self._pairs.take(slots)
         values: NDArray[np.uint16] = (found & np.uint16(0xFF)) * ((found >> np.uint16(8)) == checks)
