@@ -33,6 +33,8 @@ class Draft:
         table, documents = shard.tokens, shard.documents
         self.options, self.words, self.documents = options, Words(), documents
         self.document_count = len(documents)
+        # The rows that `origin` points into.
+        self.incoming = table
         doc = codes_in(table["doc_id"], documents["doc_id"])
         real = np.ones(len(doc) + REACH * (len(documents) + 1), np.bool_)
         gaps = np.arange(len(documents) + 1, dtype=doc.dtype)
@@ -70,12 +72,23 @@ class Draft:
         # The code of the source text's spelling of each incoming row, where that differs.
         self.printed: Ints = np.zeros(len(doc) + 1, np.int32)
         self._derived: dict[str, Any] = {}
+        self._placed: dict[str, Any] = {}
 
     def __len__(self) -> int:
         return len(self.token)
 
     def changed(self) -> None:
         self._derived.clear()
+
+    def moved(self) -> None:
+        self._placed.clear()
+
+    def placed(self, name: str, make: Callable[[], NDArray[Any]]) -> NDArray[Any]:
+        """An array that is worked out once, and outlasts changes that leave every token in its place."""
+        if name not in self._placed:
+            self._placed[name] = make()
+        made: NDArray[Any] = self._placed[name]
+        return made
 
     def derived(self, name: str, make: Callable[[], NDArray[Any]]) -> NDArray[Any]:
         """An array that is worked out once, until the tokens change."""

@@ -174,6 +174,7 @@ class Ledger:
         for name in Draft.COLUMNS:
             column = getattr(draft, name)
             setattr(draft, name, column.take(sources) if (counts > 1).any() else column[kept])
+        draft.moved()
 
         new = ranges(firsts, counts)
         inner = new != np.repeat(firsts + counts - 1, counts)
