@@ -8,14 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from lemmend.corpus.comparison import compare
-from lemmend.corpus.layout import MANIFEST
+from lemmend.corpus.equality import TableFindings, check_tables
+from lemmend.corpus.layout import CORRECTIONS, MANIFEST
+from lemmend.corpus.location import Location
 from lemmend.corpus.reader import Corpus
-from lemmend.corpus.verification import Findings
 from lemmend.errors import LemmendError
 from lemmend.flows.launch import rebuild
 
 
-def check_rebuild(folder: Path, inputs: Sequence[Path], trust_suites: bool) -> tuple[Findings, dict[str, Any]]:
+def check_rebuild(folder: Location, inputs: Sequence[Path], trust_suites: bool) -> tuple[TableFindings, dict[str, Any]]:
     """How the tables of a fresh run with the recorded settings differ from these, and the two compared."""
 
     corpus = Corpus(folder)
@@ -25,9 +26,10 @@ def check_rebuild(folder: Path, inputs: Sequence[Path], trust_suites: bool) -> t
             "A recorded check has a row_condition, which Great Expectations evaluates as code.\n"
             f"Read the suites in {folder / MANIFEST}, and pass --trust-suites to run them."
         )
-    with tempfile.TemporaryDirectory(prefix="lemmend-verify-") as artifacts:
-        fresh = Corpus(rebuild(corpus.manifest, inputs, Path(artifacts)))
-        old, new = corpus.manifest["files"], fresh.manifest["files"]
-        changed = [name for name in old if name in new and old[name]["sha256"] != new[name]["sha256"]]
-        findings = Findings(len(old), changed, sorted(old.keys() - new.keys()), sorted(new.keys() - old.keys()))
-        return findings, compare(corpus, fresh)
+    with tempfile.TemporaryDirectory(prefix="lemmend-verify-") as scratch:
+        given = {}
+        if (folder / CORRECTIONS).is_file():
+            given["corrections"] = Path(scratch, CORRECTIONS)
+            given["corrections"].write_bytes((folder / CORRECTIONS).read_bytes())
+        fresh = Corpus(rebuild(corpus.manifest, inputs, Path(scratch, "artifacts"), **given))
+        return check_tables(corpus, fresh), compare(corpus, fresh)

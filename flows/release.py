@@ -11,17 +11,17 @@ from prefect.artifacts import create_table_artifact
 from lemmend.corpus.verification import fingerprint
 from lemmend.flows.connection import Connection
 from lemmend.store import Store
-from lemmend.store.releases import ReleaseOptions, freeze
+from lemmend.store.releases import ReleaseRequest, freeze
 from lemmend.tasks.export.report import write_report
 
 
-def release_on_server(store: Store, version: str, options: ReleaseOptions) -> Path:
+def release_on_server(store: Store, request: ReleaseRequest) -> Path:
     @flow(name="lemmend-release", flow_run_name="release {version}", persist_result=False, retries=0)
     def release(version: str) -> Path:
-        folder = freeze(store, version, options, write_report)
+        folder = freeze(store, request, write_report)
         record = {"corpus": store.name, "version": version, "sha256": fingerprint(folder)}
         create_table_artifact([record], "lemmend-release")
         return folder
 
     with closing(Connection()) as connection, connection.established():
-        return release(version)
+        return release(request.version)

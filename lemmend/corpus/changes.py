@@ -37,7 +37,9 @@ def _lines(comparison: dict[str, Any], listed: int | None) -> Iterator[str]:
         changes = comparison[title].items()
         yield from _section(title.capitalize(), [_change(name, change, title == "code") for name, change in changes])
     tables = comparison["tables"].items()
-    yield from _section("Rows in the tables that differ", [_change(name, rows) for name, rows in tables])
+    yield from _section("Rows in the tables that differ", [_rows(name, **rows) for name, rows in tables])
+    columns = comparison["columns"].items()
+    yield from _section("Columns", [f"{kind}: {', '.join(names)}" for kind, names in columns if names])
     yield from _section("Samples", [line for sample in comparison["samples"] for line in _sample(sample)])
 
 
@@ -46,14 +48,20 @@ def _section(title: str, lines: list[str]) -> list[str]:
 
 
 def _document(row: dict[str, Any]) -> str:
-    what = [aspect for aspect in row.get("what", []) if aspect != "input"]
+    what = [aspect for aspect in row.get("what", []) if aspect not in row["causes"]]
     cause = " or ".join(row["causes"]) + (f": {row['reason']}" if "reason" in row else "")
     return f"{row['doc_id']}{': ' if what else ''}{', '.join(what)} (cause: {cause})"
 
 
 def _change(name: str, change: dict[str, Any], hashes: bool = False) -> str:
+    if not change:
+        return f"{name}: changed"
     before, after = (str(value)[:12] if hashes else json.dumps(value, ensure_ascii=False) for value in change.values())
     return f"{name}: {before} -> {after}"
+
+
+def _rows(table: str, before: int | None, after: int | None) -> str:
+    return f"{table}: " + " -> ".join("no such table" if rows is None else str(rows) for rows in (before, after))
 
 
 def _sample(sample: dict[str, Any]) -> Iterator[str]:

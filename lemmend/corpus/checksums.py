@@ -7,10 +7,11 @@ from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-CHECKSUMS = "SHA256SUMS"
+from lemmend.corpus.layout import CHECKSUMS as CHECKSUMS
+from lemmend.corpus.location import Location
 
 
-def hash_files(folder: Path, names: Iterable[str]) -> dict[str, str]:
+def hash_files(folder: Location, names: Iterable[str]) -> dict[str, str]:
     def sha256(name: str) -> tuple[str, str]:
         with (folder / name).open("rb") as file:
             return name, hashlib.file_digest(file, "sha256").hexdigest()
@@ -27,6 +28,6 @@ def checksum_lines(hashes: Mapping[str, str]) -> bytes:
     return "".join(f"{hashes[name]}  {name}\n" for name in sorted(hashes)).encode()
 
 
-def read_checksums(folder: Path) -> dict[str, str]:
-    lines = (folder / CHECKSUMS).read_text(encoding="utf-8", errors="replace").splitlines()
+def read_checksums(folder: Location) -> dict[str, str]:
+    lines = (folder / CHECKSUMS).read_bytes().decode(errors="replace").splitlines()
     return {line[66:]: line[:64] for line in lines if line[64:66] == "  "}

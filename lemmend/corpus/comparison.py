@@ -11,7 +11,9 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lemmend.corpus import Corpus
+from lemmend.corpus.equality import unequal
+from lemmend.corpus.reader import Corpus
+from lemmend.settings import Settings
 
 _SAMPLES_A_DOCUMENT = 2
 _SENTENCES_COMPARED = 100
@@ -23,8 +25,10 @@ _ASPECTS = {
     "text_sha256": "text",
     "annotation_digest": "annotation",
     "edit_count": "edits",
+    "corrections": "corrections",
     **dict.fromkeys(("author", "title", "date", "metadata"), "metadata"),
 }
+_WORD_LISTS = ("repair.protect", "repair.lemmas", "repair.joins", "features.stop_words")
 
 Manifest = dict[str, Any]
 
@@ -32,7 +36,7 @@ Manifest = dict[str, Any]
 def compare(old: Corpus, new: Corpus, samples: int = 3) -> dict[str, Any]:
     """The differences, ready for JSON. docs/releases.md describes the keys."""
     before, after = old.manifest, new.manifest
-    settings = _differences(before["settings"], after["settings"])
+    settings = _differences(_settings(before), _settings(after))
     code = _differences(_code(before), _code(after))
     added, removed, aspects, common = _compare_documents(old.arrow("documents"), new.arrow("documents"))
     causes = {found: _causes(found, settings, code) for found in set(aspects.values())}
@@ -51,13 +55,51 @@ def compare(old: Corpus, new: Corpus, samples: int = 3) -> dict[str, Any]:
         "settings": settings,
         "code": code,
         "tables": tables,
+        "columns": _columns(old, new, [table for table in tables if table in old.tables and table in new.tables]),
         "samples": _samples(old, new, aspects, samples),
+    }
+
+
+def without_old_text(comparison: dict[str, Any]) -> dict[str, Any]:
+    """For a release, which must not repeat what was taken out since the last one: it may have been redacted.
+
+    Old text stands in the samples, in the reason why a document was in quarantine, and in the settings' word lists.
+    """
+    added = [{"doc_id": row["doc_id"], "causes": row["causes"]} for row in comparison["documents"]["added"]]
+    settings = {}
+    for name, change in comparison["settings"].items():
+        words = next((setting for setting in _WORD_LISTS if f"{name}.".startswith(f"{setting}.")), None)
+        settings[words or name] = {} if words else change
+    return comparison | {"documents": comparison["documents"] | {"added": added}, "settings": settings, "samples": []}
+
+
+def _settings(manifest: Manifest) -> dict[str, Any]:
+    """A setting that an earlier version lacked counts as its default. Corrections are compared by content."""
+    settings = {**manifest["settings"]}
+    for section, defaults in Settings().recorded().items():
+        recorded = settings.get(section, defaults)
+        settings[section] = defaults | recorded if isinstance(defaults, dict) else recorded
+    settings["repair"].pop("corrections", None)
+    return settings
+
+
+def _columns(old: Corpus, new: Corpus, tables: list[str]) -> dict[str, list[str]]:
+    """Those that one side lacks, as `table.column`: from a later format, or from a plug-in."""
+    before, after = ([f"{table}.{name}" for table in tables for name in one.schema(table).names] for one in (old, new))
+    return {
+        "added": [name for name in after if name not in before],
+        "removed": [name for name in before if name not in after],
     }
 
 
 def _code(manifest: Manifest) -> dict[str, Any]:
     stages = {stage: hashes["code"] for stage, hashes in manifest["stages"].items()}
-    return {**manifest["code"], "stages": stages, "dependencies": manifest["dependencies"]}
+    return {
+        "format": manifest["format_version"],
+        **manifest["code"],
+        "stages": stages,
+        "dependencies": manifest["dependencies"],
+    }
 
 
 def _differences(before: dict[str, Any], after: dict[str, Any]) -> dict[str, dict[str, Any]]:
@@ -84,19 +126,13 @@ def _compare_documents(old: pa.Table, new: pa.Table) -> tuple[list[str], list[st
     old, new = old.filter(kept), new.filter(carried)
     masks: dict[str, pa.ChunkedArray] = {}
     for name in (name for name in new.column_names if name in old.column_names and not old[name].equals(new[name])):
-        aspect, mask = _ASPECTS.get(name, "features"), _unequal(old[name], new[name])
+        aspect, mask = _ASPECTS.get(name, "features"), unequal(old[name], new[name])
         masks[aspect] = pc.or_(masks[aspect], mask) if aspect in masks else mask
     aspects: dict[str, tuple[str, ...]] = {}
     for aspect in dict.fromkeys([*_ASPECTS.values(), "features"]):
         for doc_id in new["doc_id"].filter(masks[aspect]).to_pylist() if aspect in masks else ():
             aspects[doc_id] = (*aspects.get(doc_id, ()), aspect)
     return added.to_pylist(), removed.to_pylist(), dict(sorted(aspects.items())), len(new)
-
-
-def _unequal(old: pa.ChunkedArray, new: pa.ChunkedArray) -> pa.ChunkedArray | pa.Array:
-    if old.type != new.type or pa.types.is_nested(new.type):
-        return pa.array([one != other for one, other in zip(old.to_pylist(), new.to_pylist(), strict=True)])
-    return pc.coalesce(pc.not_equal(old, new), pc.xor(old.is_null(), new.is_null()))
 
 
 def _causes(aspects: tuple[str, ...], settings: dict[str, Any], code: dict[str, Any]) -> list[str]:
@@ -106,6 +142,7 @@ def _causes(aspects: tuple[str, ...], settings: dict[str, Any], code: dict[str, 
     beyond_input = aspects != ("input",)
     suspects = {
         "input": "input" in aspects,
+        "corrections": "corrections" in aspects,
         "settings": beyond_input and bool(settings),
         "code": beyond_input and any(f"stages.{stage}" in code for stage in stages),
     }

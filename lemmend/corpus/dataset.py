@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import jinja2
 import pyarrow as pa
-import pyarrow.parquet as pq
 
-from lemmend.corpus import Corpus
+from lemmend.corpus.layout import CORRECTIONS
+from lemmend.corpus.licences import HUB_LICENCES, licence_url
+from lemmend.corpus.reader import Corpus
 from lemmend.terminal import printable
 
 ROWS = {
@@ -18,6 +20,8 @@ ROWS = {
     "sentences": "One row for each sentence, with its text, zone, section and features.",
     "documents": "One row for each document, with its metadata and features.",
     "edits": "One row for each change that a rule made.",
+    "suggestions": "One row for each repair that was too doubtful to make.",
+    "references": "One row for each entry in a document's list of references.",
     "vocabulary": "One row for each lemma and part of speech.",
     "keywords": "One row for each document and keyword.",
     "terms": "One row for each recurring noun phrase.",
@@ -47,7 +51,15 @@ _DATA_TYPES = {
     pa.types.is_boolean: "sc:Boolean",
     pa.types.is_integer: "sc:Integer",
     pa.types.is_floating: "sc:Float",
-    pa.types.is_string: "sc:Text",
+    pa.types.is_date: "sc:Date",
+    pa.types.is_timestamp: "sc:DateTime",
+}
+_LATEX = {
+    "\\": r"\textbackslash{}",
+    "{": r"\textbraceleft{}",
+    "}": r"\textbraceright{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
 }
 
 
@@ -59,12 +71,18 @@ def dataset_card(corpus: Corpus) -> str:
         trim_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters |= {"text": _markdown_text, "number": "{:,}".format}
-    schemas = {table: _schema(corpus, table) for table in corpus.tables}
+    environment.filters |= {"text": _markdown_text, "code": _markdown_code, "number": "{:,}".format}
+    schemas = {table: corpus.schema(table) for table in corpus.tables}
+    licence = corpus.manifest["release"]["license"] or "unknown"
     return environment.get_template("card.md").render(
         run=corpus.manifest,
         release=corpus.manifest["release"],
         summary=_summary(corpus),
+        hub_licence=licence if licence in HUB_LICENCES else "other",
+        licence_url=licence_url(licence),
+        citation=map(printable, _citation(corpus).splitlines()),
+        corrected=(corpus.location / CORRECTIONS).is_file(),
+        data_files={table: files for table in corpus.tables if (files := _files_with_rows(corpus, table))},
         rows=ROWS,
         columns={table: [(field.name, _meaning(field)) for field in schema] for table, schema in schemas.items()},
     )
@@ -73,6 +91,11 @@ def dataset_card(corpus: Corpus) -> str:
 def croissant(corpus: Corpus) -> dict[str, Any]:
     """Croissant 1.0. Its loader cannot read nested Parquet columns, so those are left out."""
     release = corpus.manifest["release"]
+    stated = {
+        "url": release["url"],
+        "creator": release["creator"] and {"@type": "sc:Organization", "name": release["creator"]},
+        "license": licence_url(release["license"]),
+    }
     return {
         "@context": _CONTEXT,
         "@type": "sc:Dataset",
@@ -81,7 +104,8 @@ def croissant(corpus: Corpus) -> dict[str, Any]:
         "description": _summary(corpus),
         "version": release["version"],
         "datePublished": release["created"],
-        **({"license": release["license"]} if release["license"] else {}),
+        **{key: value for key, value in stated.items() if value},
+        "citeAs": _citation(corpus),
         "distribution": [
             {
                 "@type": "cr:FileSet",
@@ -97,13 +121,40 @@ def croissant(corpus: Corpus) -> dict[str, Any]:
                 "@id": table,
                 "name": table,
                 "description": ROWS.get(table, ""),
-                "field": [
-                    _field(table, field) for field in _schema(corpus, table) if not pa.types.is_nested(field.type)
-                ],
+                "field": [_field(table, field) for field in corpus.schema(table) if not pa.types.is_nested(field.type)],
             }
             for table in corpus.tables
         ],
     }
+
+
+def missing_details(release: dict[str, Any]) -> list[str]:
+    """The settings of [release] that Croissant 1.0 requires, and that this release lacks."""
+    stated = release | {"license": licence_url(release["license"])}
+    return [key for key in ("url", "creator", "license") if not stated[key]]
+
+
+def _citation(corpus: Corpus) -> str:
+    """The user's own, or else BibTeX from what the release says of itself."""
+    release, name = corpus.manifest["release"], corpus.manifest["corpus"]
+    if release["citation"]:
+        return str(release["citation"]).strip()
+    fields = {
+        # The inner braces keep an institution's name in one piece.
+        "author": release["creator"] and f"{{{_latex_text(release['creator'])}}}",
+        "title": _latex_text(name),
+        "year": release["created"][:4],
+        "note": f"Version {_latex_text(release['version'])}",
+        "url": release["url"] and quote(release["url"], safe=":/?#&=%+@,;"),
+    }
+    key = re.sub(r"[^A-Za-z0-9.]+", "-", f"{name}-{release['version']}")
+    return ",\n".join([f"@misc{{{key}", *(f"  {field} = {{{text}}}" for field, text in fields.items() if text)]) + "\n}"
+
+
+def _files_with_rows(corpus: Corpus, table: str) -> str | list[str]:
+    """A pattern or a list. `datasets` fails on a Parquet file with no rows."""
+    rows = {name: file["rows"] for name, file in corpus.manifest["files"].items() if name.startswith(f"{table}/")}
+    return f"{table}/*.parquet" if all(rows.values()) else [name for name, count in rows.items() if count]
 
 
 def _field(table: str, field: pa.Field) -> dict[str, Any]:
@@ -117,10 +168,6 @@ def _field(table: str, field: pa.Field) -> dict[str, Any]:
     }
 
 
-def _schema(corpus: Corpus, table: str) -> pa.Schema:
-    return pq.read_schema(corpus.files(table)[0])
-
-
 def _meaning(field: pa.Field) -> str:
     return str((field.metadata or {}).get(b"description", b"").decode())
 
@@ -132,6 +179,15 @@ def _summary(corpus: Corpus) -> str:
     return (
         corpus.manifest["release"]["description"] or f"A tagged and lemmatised corpus, repaired by lemmend ({sizes})."
     )
+
+
+def _latex_text(text: str) -> str:
+    return re.sub(r"[&%$#_{}~^\\]", lambda found: _LATEX.get(found[0], f"\\{found[0]}"), text)
+
+
+def _markdown_code(name: str) -> str:
+    """A plug-in may give its column or rule any name."""
+    return f"`{name}`" if re.fullmatch(r"[\w-]+", name) else _markdown_text(name)
 
 
 def _markdown_text(text: object) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 FORMAT_VERSION = 2
 
 MANIFEST = "manifest.json"
+CHECKSUMS = "SHA256SUMS"
 REPORT = "report.html"
 CORRECTIONS = "corrections.csv"
 EXPORTS = "exports"

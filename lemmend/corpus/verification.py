@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from lemmend.corpus.checksums import CHECKSUMS, checksum_lines, hash_files, read_checksums
-from lemmend.corpus.layout import MANIFEST, current_export
-from lemmend.errors import UsageError
+from lemmend.corpus.checksums import checksum_lines, hash_files, read_checksums
+from lemmend.corpus.layout import CHECKSUMS, MANIFEST
+from lemmend.corpus.location import Location
+from lemmend.corpus.remote import Remote
 
 
 @dataclass(frozen=True)
@@ -28,21 +30,12 @@ class Findings:
         return not (self.damaged or self.extra)
 
 
-def locate(export: Path) -> Path:
-    """The folder itself, even if damaged, or the current export of a corpus's folder."""
-    if (export / MANIFEST).exists() or (export / CHECKSUMS).exists():
-        return export
-    if current := current_export(export):
-        return current
-    raise UsageError(f"{export} is no export or release: it has neither {MANIFEST} nor {CHECKSUMS}")
-
-
-def fingerprint(folder: Path) -> str:
+def fingerprint(folder: Location) -> str:
     """One hash that stands for every file: that of SHA256SUMS."""
     return hash_files(folder, [CHECKSUMS])[CHECKSUMS]
 
 
-def check_files(folder: Path) -> Findings:
+def check_files(folder: Location) -> Findings:
     """The manifest vouches for the tables and SHA256SUMS for every file, so each also checks the other."""
     present = _entries(folder)
     listed = read_checksums(folder) if present.get(CHECKSUMS) else {}
@@ -63,8 +56,10 @@ def check_files(folder: Path) -> Findings:
     return Findings(len(names), sorted(changed), sorted(names - present.keys()), sorted(extra))
 
 
-def _entries(folder: Path) -> dict[str, bool]:
+def _entries(folder: Location) -> dict[str, bool]:
     """Everything in the folder but real folders, and whether it can be read as a file."""
+    if isinstance(folder, Remote):
+        return dict.fromkeys(folder.file_names() if folder.can_list else _served(folder), True)
     entries = {}
     for parent, folders, files in os.walk(folder):
         links = [name for name in folders if Path(parent, name).is_symlink()]
@@ -73,12 +68,19 @@ def _entries(folder: Path) -> dict[str, bool]:
     return entries
 
 
-def _recorded(folder: Path) -> dict[str, str] | None:
+def _served(folder: Remote) -> list[str]:
+    """A web server lists nothing, so it is asked for each plain name in SHA256SUMS."""
+    listed = read_checksums(folder) if (folder / CHECKSUMS).is_file() else {}
+    names = {CHECKSUMS, MANIFEST, *listed}
+    return [name for name in names if re.fullmatch(r"(\w+/)?\w[\w.-]*", name) and (folder / name).is_file()]
+
+
+def _recorded(folder: Location) -> dict[str, str] | None:
     try:
         return {name: file["sha256"] for name, file in json.loads((folder / MANIFEST).read_bytes())["files"].items()}
     except (ValueError, KeyError, TypeError, AttributeError):
         return None
 
 
-def _lists_exactly(folder: Path, hashes: dict[str, str]) -> bool:
+def _lists_exactly(folder: Location, hashes: dict[str, str]) -> bool:
     return (folder / CHECKSUMS).read_bytes() == checksum_lines(hashes)

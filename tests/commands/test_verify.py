@@ -5,6 +5,8 @@ import subprocess
 import sys
 
 import ponds
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
 import pytest
 from ponds import lemmend
 
@@ -86,6 +88,39 @@ def test_another_folder_is_a_usage_error(tmp_path):
 def test_the_same_inputs_elsewhere_rebuild_the_same_bytes(made, prefect_server, tmp_path):
     outcome = lemmend("verify", made["release"], "--inputs", ponds.write(tmp_path / "copy of input"))
     assert (outcome.status, "the same bytes" in outcome.out) == (0, True)
+
+
+def rewritten(release, folder, change):
+    """A sound copy, as another version of Arrow might have written it."""
+    shutil.copytree(release, folder)
+    manifest = json.loads((folder / "manifest.json").read_bytes())
+    for name, file in manifest["files"].items():
+        pq.write_table(change(name, pq.read_table(folder / name)), folder / name, compression="gzip", row_group_size=5)
+        file["sha256"] = hash_files(folder, [name])[name]
+    manifest["dependencies"]["pyarrow"] = "1.0"
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+    write_checksums(folder, hash_files(folder, read_checksums(folder)))
+    return folder
+
+
+def test_the_same_values_in_other_bytes_pass_and_are_told(made, prefect_server, tmp_path):
+    folder = rewritten(made["release"], tmp_path / "copy", lambda name, table: table)
+    outcome = lemmend("verify", folder, "--inputs", ponds.write(tmp_path / "input"))
+    assert (outcome.status, "Only the bytes differ" in outcome.out, "pyarrow was 1.0" in outcome.out) == (0, True, True)
+
+
+def test_one_other_value_among_other_bytes_fails(made, prefect_server, tmp_path):
+    def change(name, table):
+        return (
+            table.set_column(3, "token", pc.replace_substring(table["token"], "dusk", "dawn"))
+            if name == PART
+            else table
+        )
+
+    folder = rewritten(made["release"], tmp_path / "copy", change)
+    outcome = lemmend("verify", folder, "--inputs", ponds.write(tmp_path / "input"), "--json")
+    rebuild = outcome.json["rebuild"]
+    assert (outcome.status, rebuild["changed"], len(rebuild["other_bytes"])) == (1, [PART], rebuild["files"] - 1)
 
 
 def test_other_inputs_fail_and_the_document_is_named(made, prefect_server, tmp_path):

@@ -6,18 +6,25 @@ import shutil
 import socket
 import subprocess
 
+import datasets
 import mlcroissant
 import ponds
 import pyarrow.parquet as pq
 import pytest
+import yaml
 from ponds import lemmend
 from prefect import get_client
 from prefect.client.schemas.filters import FlowRunFilter
 
-from lemmend.corpus import Corpus
+from lemmend.corpus.reader import Corpus
 from lemmend.store import releases
 
 ODD_ID = "<b>[x](y)|*z*"
+DETAILS = """[release]
+url = "https://example.org/ponds"
+creator = "Pond & Stream Society"
+license = "CC-BY-4.0"
+"""
 
 
 @pytest.fixture(scope="module")
@@ -34,6 +41,12 @@ def artifacts(exported, tmp_path):
 
 def manifest_of(folder):
     return json.loads((folder / "manifest.json").read_bytes())
+
+
+def texts_in(folder):
+    for path in filter(lambda path: path.is_file(), folder.rglob("*")):
+        table = pq.read_table(path) if path.suffix == ".parquet" else None
+        yield path.name, path.read_text("utf-8") if table is None else f"{table.schema.metadata}{table.to_pydict()}"
 
 
 def test_a_release_stands_alone_wherever_it_is_moved(artifacts, tmp_path):
@@ -63,16 +76,21 @@ def test_a_release_names_no_path_user_host_or_address(artifacts, exported):
     folder = ponds.release(artifacts, "1.0.1")
     private = [str(exported.parent.parent), getpass.getuser(), socket.gethostname(), "keeper@example.org"]
     pattern = re.compile(r"(?<![\w:])(" + "|".join(map(re.escape, private)) + r")(?!\w)")
-    for path in filter(lambda path: path.is_file(), folder.rglob("*")):
-        table = pq.read_table(path) if path.suffix == ".parquet" else None
-        text = path.read_text(encoding="utf-8") if table is None else f"{table.schema.metadata}{table.to_pydict()}"
-        assert not pattern.search(text), path.name
+    assert not [name for name, text in texts_in(folder) if pattern.search(text)]
 
 
-def test_mlcroissant_validates_and_loads_every_table(artifacts):
-    folder = ponds.release(artifacts, "1.0.0", "--license", "cc-by-4.0", "--description", "Notes on ponds.")
+def test_mlcroissant_validates_and_loads_every_table(artifacts, tmp_path):
+    (tmp_path / "own.toml").write_text(DETAILS)
+    folder = ponds.release(artifacts, "1.0.0", "--config", tmp_path / "own.toml", "--description", "Notes on ponds.")
     dataset, corpus = mlcroissant.Dataset(folder / "croissant.json"), Corpus(folder)
     assert (dataset.metadata.description, dataset.metadata.version) == ("Notes on ponds.", "1.0.0")
+    assert (dataset.metadata.url, dataset.metadata.creators[0].name) == (
+        "https://example.org/ponds",
+        "Pond & Stream Society",
+    )
+    assert dataset.metadata.license == ["https://creativecommons.org/licenses/by/4.0/"]
+    assert r"author = {{Pond \& Stream Society}}" in dataset.metadata.cite_as
+    assert not dataset.metadata.issues.warnings
     for table in corpus.tables:
         loaded = [
             {key.split("/")[1]: value.decode() if isinstance(value, bytes) else value for key, value in record.items()}
@@ -80,6 +98,57 @@ def test_mlcroissant_validates_and_loads_every_table(artifacts):
         ]
         names = [name for name in corpus.arrow(table).column_names if name != "replaced"]
         assert loaded == corpus.arrow(table, names).to_pylist(), table
+
+
+def test_datasets_loads_every_table_that_the_card_lists(artifacts, tmp_path, monkeypatch):
+    monkeypatch.setattr(datasets.config, "HF_HUB_OFFLINE", True)
+    folder = ponds.release(artifacts, "1.0.0")
+    rows = manifest_of(folder)["tables"]
+    assert 0 in rows.values()
+    header = yaml.safe_load((folder / "README.md").read_text(encoding="utf-8").split("---\n")[1])
+    loaded = {
+        name: datasets.load_dataset(str(folder), name, split="train", cache_dir=tmp_path / "cache").num_rows
+        for name in (config["config_name"] for config in header["configs"])
+    }
+    assert loaded == {table: count for table, count in rows.items() if count}
+
+
+def test_what_a_release_says_of_itself_carries_over(artifacts, tmp_path):
+    (tmp_path / "own.toml").write_text(DETAILS + 'citation = """Pond notes.\n```<b>"""')
+    first = ponds.release(artifacts, "1", "--config", tmp_path / "own.toml", "--description", "Notes.")
+    first = first.rename(tmp_path / "archive")
+    second = ponds.release(artifacts, "2")
+    for key in releases.DETAILS:
+        assert manifest_of(second)["release"][key] == manifest_of(first)["release"][key] is not None
+    card = (second / "README.md").read_text(encoding="utf-8")
+    assert 'license: "cc-by-4.0"' in card
+    assert "\n\n    Pond notes.\n    ```<b>\n" in card
+
+
+def test_a_licence_is_an_id_of_the_hub_or_a_url(artifacts, monkeypatch):
+    monkeypatch.delenv("PREFECT_API_URL", raising=False)
+    outcome = lemmend("release", "1", "--artifacts", artifacts, "--license", "cc-by-nc4")
+    assert (outcome.status, "such as cc-by-nc-4.0" in outcome.err) == (2, True)
+    outcome = lemmend("release", "1", "--artifacts", artifacts, "--license", "https://example.org/terms")
+    assert "not complete without url, creator:" in outcome.err
+    folder = artifacts / "ponds" / "releases" / "1"
+    assert json.loads((folder / "croissant.json").read_bytes())["license"] == "https://example.org/terms"
+    assert 'license: "other"' in (folder / "README.md").read_text(encoding="utf-8")
+
+
+def test_no_file_of_a_release_repeats_deleted_text(make_export, tmp_path):
+    private = " | Quillfeather/PROPN paid/pay/VERB a/DET Quillfeather/PROPN -/PUNCT sized/size/VERB fine ."
+    (tmp_path / "own.toml").write_text('[repair]\nprotect = ["Quillfeather"]')
+    folder = ponds.write(tmp_path / "ponds", frogs=ponds.DOCUMENTS["frogs"] + private)
+    make_export(folder, tmp_path / "artifacts", config=tmp_path / "own.toml")
+    first = ponds.release(tmp_path / "artifacts", "1")
+    make_export(ponds.write(folder), tmp_path / "artifacts", allow_shrink=True)
+    second = ponds.release(tmp_path / "artifacts", "2")
+    assert "Quillfeather" in lemmend("diff", first, second).out
+    changes = (second / "CHANGES.txt").read_text(encoding="utf-8")
+    assert "frogs: text" in changes
+    assert "repair.protect: changed" in changes
+    assert not [name for name, text in texts_in(second) if "quillfeather" in text.lower()]
 
 
 def test_each_release_records_the_last_and_what_changed(artifacts, make_export, tmp_path):
@@ -99,6 +168,15 @@ def test_a_moved_release_can_be_named_as_the_previous(artifacts, tmp_path):
     assert lemmend("release", "1.0.0", "--artifacts", artifacts, "--previous", moved).status == 1
     record = manifest_of(ponds.release(artifacts, "1.1.0", "--previous", moved))["release"]
     assert (record["number"], record["previous"]["version"]) == (2, "1.0.0")
+
+
+def test_a_release_is_remembered_when_its_folder_is_moved_away(artifacts, tmp_path):
+    moved = ponds.release(artifacts, "1.0.0").rename(tmp_path / "archive")
+    assert lemmend("release", "1.0.0", "--artifacts", artifacts).status == 1
+    later = ponds.release(artifacts, "1.1.0")
+    record, sha256 = manifest_of(later)["release"], lemmend("verify", moved, "--json").json["sha256"]
+    assert (record["number"], record["previous"]) == (2, {"version": "1.0.0", "sha256": sha256})
+    assert "follows 1.0.0" in (later / "CHANGES.txt").read_text()
 
 
 @pytest.mark.parametrize("again", ["1.0-rc", "1.0-RC"])

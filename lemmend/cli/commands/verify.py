@@ -20,13 +20,13 @@ def register(subparsers: Any) -> None:
         help="check an export or a release against its checksums",
         description="Name every changed, missing or extra file, and exit 1 if there is any.",
     )
-    parser.add_argument("export", type=Path, metavar="EXPORT", help="an export or a release")
+    parser.add_argument("export", metavar="EXPORT", help="an export or a release: a path or a URL")
     parser.add_argument(
         "--inputs",
         type=Path,
         nargs="+",
         metavar="INPUT",
-        help="also run on these inputs with the recorded settings, and check that the tables have the same bytes",
+        help="also run on these inputs with the recorded settings, and check that the tables have the same values",
     )
     parser.add_argument("--trust-suites", action="store_true", help="run recorded checks that have a row_condition")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
@@ -35,7 +35,8 @@ def register(subparsers: Any) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from lemmend.corpus.changes import describe_changes
-    from lemmend.corpus.verification import check_files, fingerprint, locate
+    from lemmend.corpus.location import locate
+    from lemmend.corpus.verification import check_files, fingerprint
 
     folder = locate(args.export)
     files = check_files(folder)
@@ -56,9 +57,23 @@ def run(args: argparse.Namespace) -> int:
         if rebuilt and comparison and not verified:
             _list(rebuilt, "A fresh run on these inputs gives other tables.")
             print(f"\nFrom the recorded tables to the fresh ones:\n{describe_changes(comparison)}", end="")
+        elif rebuilt and comparison and rebuilt.other_bytes:
+            print(
+                f"A fresh run on these inputs gives the same values in all {rebuilt.files:,} Parquet files. "
+                f"Only the bytes differ, in {len(rebuilt.other_bytes):,} of them{_why_other_bytes(comparison)}."
+            )
         elif rebuilt:
             print(f"A fresh run on these inputs gives the same bytes in all {rebuilt.files:,} Parquet files.")
     return 0 if verified else 1
+
+
+def _why_other_bytes(comparison: dict[str, Any]) -> str:
+    writers = {"format": "format", "dependencies.pyarrow": "pyarrow"}
+    return "".join(
+        f"; {name} was {change['before']} and is now {change['after']}"
+        for key, name in writers.items()
+        if (change := comparison["code"].get(key))
+    )
 
 
 def _list(findings: Findings, verdict: str) -> None:

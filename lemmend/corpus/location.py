@@ -1,0 +1,51 @@
+"""From what a user names, a path or a URL, to the folder of one export or release."""
+
+from __future__ import annotations
+
+import json
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from lemmend.corpus.layout import CHECKSUMS, EXPORTS, MANIFEST, RELEASES, current_export
+from lemmend.corpus.remote import Remote, is_url
+from lemmend.errors import LemmendError, UsageError
+
+Location = Path | Remote
+
+
+def locate(export: str | PathLike[str] | Remote) -> Location:
+    """The folder itself, even if damaged, or the current export of a corpus's folder."""
+    folder = export if isinstance(export, Remote) else Remote.at(str(export)) if is_url(export) else Path(export)
+    if (folder / MANIFEST).is_file() or (folder / CHECKSUMS).is_file():
+        return folder
+    if found := current_export(folder) if isinstance(folder, Path) else latest_published(folder):
+        return found
+    raise UsageError(f"{export} is no export or release: it has no {MANIFEST}")
+
+
+def manifest_of(folder: Location) -> dict[str, Any]:
+    try:
+        manifest: dict[str, Any] = json.loads((folder / MANIFEST).read_bytes())
+        if isinstance(manifest["format_version"], int):
+            return manifest
+    except FileNotFoundError:
+        raise UsageError(f"{folder} is no export, or not a whole one: it has no {MANIFEST}") from None
+    except (ValueError, KeyError, TypeError):
+        pass
+    raise LemmendError(f"{folder / MANIFEST} is damaged, or is not lemmend's")
+
+
+def published_exports(corpus: Remote) -> list[Remote]:
+    """Newest first; also those whose upload is under way or broke off."""
+    folders = [folder for folder in (corpus / EXPORTS).children() if folder.name.isdecimal()]
+    return sorted(folders, key=lambda folder: -int(folder.name))
+
+
+def latest_published(corpus: Remote) -> Remote | None:
+    """The newest whole export or, where only releases are published, the last of those. The manifest goes up last."""
+    for folder in published_exports(corpus):
+        if (folder / MANIFEST).is_file():
+            return folder
+    releases = [folder for folder in (corpus / RELEASES).children() if (folder / MANIFEST).is_file()]
+    return max(releases, key=lambda folder: manifest_of(folder)["release"]["number"], default=None)
