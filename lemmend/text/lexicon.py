@@ -35,6 +35,16 @@ _folder = DATA
 _forgetters: list[Callable[[], None]] = []
 
 
+def word_list(name: str) -> frozenset[str]:
+    """The words of english/NAME.txt. A line that starts with `# ` is a comment."""
+    return frozenset(word for line in list_lines(name) for word in line.split())
+
+
+def list_lines(name: str) -> list[str]:
+    lines = (DATA / f"{name}.txt").read_text(encoding="utf-8").splitlines()
+    return [line for line in lines if line and not line.startswith("# ")]
+
+
 def word_hash(word: str) -> int:
     return zlib.crc32(word.encode())
 
