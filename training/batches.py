@@ -22,6 +22,7 @@ from lemmend.text.arrays import Bools
 from lemmend.text.draft import Draft
 from lemmend.text.lexicon import DATA, use_lexicon
 from lemmend.text.shard import Shard
+from training.matching import align_in_any_order
 from training.prose import FOLDS
 
 OPTIONS = RepairOptions()
@@ -79,7 +80,7 @@ class Truth:
         for (start, end), units in zip(draft.extents.tolist(), batch.units, strict=True):
             text = "\n".join(unit["text"] for unit in units)
             tokens = draft.spell(np.arange(start, end))
-            found = align(pa.array(tokens), text)
+            found = (align_in_any_order if batch.kind == "pdf" else align)(pa.array(tokens), text)
             unit_starts = np.cumsum([0, *(len(unit["text"]) + 1 for unit in units)])
             unit = np.searchsorted(unit_starts, found.starts, "right") - 1
             hyphenated = np.array([token.endswith("-") for token in tokens])

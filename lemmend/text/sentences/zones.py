@@ -192,3 +192,15 @@ def find_zones(sentences: Sentences) -> Ints:
 def zones_of(draft: Draft) -> Ints:
     """Each sentence's zone, as its place in ZONES."""
     return draft.derived("zones", lambda: find_zones(Sentences.of(draft)))
+
+
+def is_title(draft: Draft) -> Bools:
+    """Which sentences are their document's title."""
+    starts = np.flatnonzero(draft.opens)
+    found: Bools = (zones_of(draft) == FRONT) & (draft.token.take(starts - 1) == EDGE)
+    return found
+
+
+def is_byline(draft: Draft) -> Bools:
+    """Which sentences name their document's authors."""
+    return (zones_of(draft) == FRONT) & np.roll(is_title(draft), 1)
