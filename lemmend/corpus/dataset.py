@@ -71,7 +71,7 @@ def dataset_card(corpus: Corpus) -> str:
         trim_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters |= {"text": _markdown_text, "code": _markdown_code, "number": "{:,}".format}
+    environment.filters |= {"text": _markdown_text, "code": _markdown_code, "link": _link, "number": "{:,}".format}
     schemas = {table: corpus.schema(table) for table in corpus.tables}
     licence = corpus.manifest["release"]["license"] or "unknown"
     return environment.get_template("card.md").render(
@@ -145,7 +145,7 @@ def _citation(corpus: Corpus) -> str:
         "title": _latex_text(name),
         "year": release["created"][:4],
         "note": f"Version {_latex_text(release['version'])}",
-        "url": release["url"] and quote(release["url"], safe=":/?#&=%+@,;"),
+        "url": release["url"] and _link(release["url"]),
     }
     key = re.sub(r"[^A-Za-z0-9.]+", "-", f"{name}-{release['version']}")
     return ",\n".join([f"@misc{{{key}", *(f"  {field} = {{{text}}}" for field, text in fields.items() if text)]) + "\n}"
@@ -179,6 +179,11 @@ def _summary(corpus: Corpus) -> str:
     return (
         corpus.manifest["release"]["description"] or f"A tagged and lemmatised corpus, repaired by lemmend ({sizes})."
     )
+
+
+def _link(url: str) -> str:
+    """With no character that could end it early, in Markdown or in BibTeX."""
+    return quote(url, safe=":/?#&=%+@,;")
 
 
 def _latex_text(text: str) -> str:

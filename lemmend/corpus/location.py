@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,7 @@ def locate(export: str | PathLike[str] | Remote) -> Location:
     folder = export if isinstance(export, Remote) else Remote.at(str(export)) if is_url(export) else Path(export)
     if (folder / MANIFEST).is_file() or (folder / CHECKSUMS).is_file():
         return folder
-    if found := current_export(folder) if isinstance(folder, Path) else latest_published(folder):
+    if found := latest(folder):
         return found
     raise UsageError(f"{export} is no export or release: it has no {MANIFEST}")
 
@@ -42,10 +43,16 @@ def published_exports(corpus: Remote) -> list[Remote]:
     return sorted(folders, key=lambda folder: -int(folder.name))
 
 
-def latest_published(corpus: Remote) -> Remote | None:
-    """The newest whole export or, where only releases are published, the last of those. The manifest goes up last."""
-    for folder in published_exports(corpus):
-        if (folder / MANIFEST).is_file():
-            return folder
-    releases = [folder for folder in (corpus / RELEASES).children() if (folder / MANIFEST).is_file()]
-    return max(releases, key=lambda folder: manifest_of(folder)["release"]["number"], default=None)
+def latest(corpus: Location) -> Location | None:
+    """The newest whole export or, where only releases were published, the last of those."""
+    if isinstance(corpus, Path):
+        export: Location | None = current_export(corpus)
+    else:
+        export = next((folder for folder in published_exports(corpus) if (folder / MANIFEST).is_file()), None)
+    return export or _last_release(corpus / RELEASES)
+
+
+def _last_release(releases: Location) -> Location | None:
+    folders: Iterable[Location] = releases.glob("*") if isinstance(releases, Path) else releases.children()
+    whole = [folder for folder in folders if (folder / MANIFEST).is_file()]
+    return max(whole, key=lambda folder: manifest_of(folder).get("release", {}).get("number", 0), default=None)

@@ -39,7 +39,7 @@ class Remote:
     @classmethod
     def at(cls, url: str) -> Remote:
         """Checks the URL and that its library is installed, without a connection to an object store."""
-        if _CREDENTIAL.search(url):
+        if is_url(url) and _CREDENTIAL.search(url):
             raise UsageError(
                 "A URL cannot hold a password, a token or a query, since URLs are shown and logged. "
                 "Put credentials in the environment, such as AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY."

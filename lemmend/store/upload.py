@@ -11,7 +11,7 @@ from pathlib import Path
 
 from lemmend.corpus.checksums import read_checksums
 from lemmend.corpus.layout import CHECKSUMS, EXPORTS, MANIFEST, RELEASES
-from lemmend.corpus.location import latest_published, manifest_of, published_exports
+from lemmend.corpus.location import latest, manifest_of, published_exports
 from lemmend.corpus.reader import Corpus
 from lemmend.corpus.remote import Remote
 from lemmend.corpus.verification import check_files
@@ -27,7 +27,7 @@ def destination(url: str, corpus: str) -> Remote:
         raise UsageError(f"{root} can only be read; publish to object storage, such as s3://bucket/{corpus}")
     if (root / MANIFEST).is_file():
         raise UsageError(f"{root} is an export or a release, which must stay as it is; name a folder for the corpus")
-    if (latest := latest_published(root)) and (other := manifest_of(latest)["corpus"]) != corpus:
+    if (newest := latest(root)) and (other := manifest_of(newest)["corpus"]) != corpus:
         raise UsageError(f"{root} holds the corpus {other}; give {corpus} a URL of its own")
     return root
 

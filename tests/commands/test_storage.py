@@ -193,6 +193,7 @@ def test_a_missing_extra_is_named(service):
 
 def test_a_shared_folder_is_published_to_and_a_web_server_read(service, tmp_path):
     assert lemmend("publish", RELEASE, tmp_path / "www").status == 0
+    assert lemmend("verify", tmp_path / "www").status == 0
     with serving(ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path))) as site:
         url = f"{site}/www/releases/1.0.0"
         assert lemmend("verify", url, "--json").json == lemmend("verify", RELEASE, "--json").json
