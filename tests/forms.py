@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import csv
 import io
+import json
 import sqlite3
 import tarfile
 import zipfile
 from collections.abc import Sequence
 from contextlib import closing
 
+import openpyxl
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -49,6 +51,20 @@ def parquet(rows: Sequence[Sequence], **settings: object) -> bytes:
 def feather(rows: Sequence[Sequence]) -> bytes:
     out = io.BytesIO()
     frame(rows).astype({"pos": "category"}).to_feather(out)
+    return out.getvalue()
+
+
+def json_lines(rows: Sequence[Sequence], header: Sequence[str] = COLUMNS) -> str:
+    return "".join(json.dumps(dict(zip(header, row, strict=True))) + "\n" for row in rows)
+
+
+def workbook(*sheets: Sequence[Sequence]) -> bytes:
+    book, out = openpyxl.Workbook(write_only=True), io.BytesIO()
+    for rows in sheets:
+        sheet = book.create_sheet()
+        for row in rows:
+            sheet.append(row)
+    book.save(out)
     return out.getvalue()
 
 

@@ -56,7 +56,10 @@ def over_limit(what: str, setting: str, options: ReadOptions, line: int | None =
     return Fault("too-large", f"{what} has more than {getattr(options, setting):,} {unit} (the limit {setting})", line)
 
 
-def wrong_encoding(options: ReadOptions, line: int) -> Unreadable:
-    name = options.encoding.upper()
-    advice = "save it as UTF-8, or give its encoding with --encoding (such as cp1252 or utf-16)"
-    return Unreadable("encoding", f"the file is not {name} text; {advice}", line)
+def unopened(what: str, error: OSError) -> Fault:
+    return Fault("unreadable", f"the {what} cannot be opened: {error.strerror}")
+
+
+def wrong_encoding(encoding: str, line: int | None) -> Unreadable:
+    advice = "save it as UTF-8, or give its encoding with --encoding (such as cp1252)"
+    return Unreadable("encoding", f"the file is not {encoding.upper()} text; {advice}", line)

@@ -14,7 +14,7 @@ import pyarrow as pa
 
 from lemmend.settings import ReadOptions
 from lemmend.tasks.validate.checking.rows import Checked, check
-from lemmend.tasks.validate.faults import CHANGED, Fault, Unreadable
+from lemmend.tasks.validate.faults import CHANGED, Fault, Unreadable, unopened
 from lemmend.tasks.validate.reading import plain, spool
 from lemmend.tasks.validate.reading.columns import CELLS, as_text
 from lemmend.tasks.validate.reading.formats import spool_file
@@ -28,6 +28,8 @@ def unchanged_bytes(path: Path, sha256: str) -> bytes:
         data = path.read_bytes()
     except FileNotFoundError:
         raise Unreadable(*CHANGED) from None
+    except PermissionError as error:
+        raise Unreadable(*unopened("file", error)) from None
     if hashlib.sha256(data).hexdigest() != sha256:
         raise Unreadable(*CHANGED)
     return data
@@ -50,18 +52,16 @@ class Loader:
 
     def _rows(self) -> pa.Table | None:
         files: dict[int, bytes] = {}
-        for (path, spooled), group in itertools.groupby(
-            enumerate(self.sources), lambda at: (at[1].path, at[1].spooled)
-        ):
-            docs = [doc for doc, _ in group]
+        for path, group in itertools.groupby(range(len(self.sources)), lambda doc: self.sources[doc].path):
+            docs = list(group)
             try:
-                if spooled:
+                if self.extents[docs[0]].pieces:
                     with path.open("rb") as stream:
                         self._load(stream, docs)
                 else:
                     files[docs[0]] = unchanged_bytes(path, self.extents[docs[0]].sha256)
-            except (FileNotFoundError, Unreadable):
-                self.faults |= dict.fromkeys(docs, CHANGED)
+            except (FileNotFoundError, Unreadable) as error:
+                self.faults |= dict.fromkeys(docs, getattr(error, "fault", CHANGED))
         tables = list(self._parse_plain(files, list(files))) if files else []
         if self.spooled:
             tables = [_with_text_numbers(table) for table in tables]
@@ -82,7 +82,7 @@ class Loader:
 
     def _parse_plain(self, files: dict[int, bytes], docs: list[int]) -> Iterator[pa.Table]:
         """Halve the files until those that do not parse stand alone."""
-        table = plain.parse([memoryview(files[doc])[self.extents[doc].start :] for doc in docs])
+        table = plain.parse([files[doc] for doc in docs])
         if table is not None:
             for name in CELLS[table.num_columns :]:
                 table = table.append_column(name, pa.nulls(table.num_rows, WORD))
@@ -92,12 +92,13 @@ class Loader:
             yield from self._parse_plain(files, docs[: len(docs) // 2])
             yield from self._parse_plain(files, docs[len(docs) // 2 :])
         else:
-            self._look_closely(docs[0], files[docs[0]])
+            self._look_closely(docs[0])
 
-    def _look_closely(self, doc: int, data: bytes) -> None:
+    def _look_closely(self, doc: int) -> None:
         source, out = self.sources[doc], io.BytesIO()
         try:
-            contents = spool_file(io.BytesIO(data), source.path, "", out, None, self.options)
+            contents = spool_file(source.path, "", out, self.options)
+            unchanged_bytes(source.path, source.extent.sha256)
         except Unreadable as error:
             self.faults[doc] = error.fault
             return

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import itertools
 import json
 import sys
 from collections.abc import Iterator, Sequence
@@ -14,16 +13,17 @@ import pyarrow.compute as pc
 
 from lemmend.errors import LemmendError
 from lemmend.settings import ReadOptions
-from lemmend.tasks.validate.checking.rows import Checked, check
+from lemmend.tasks.validate.checking.endings import cut_tables
+from lemmend.tasks.validate.checking.rows import CHECKED_TOKENS, Checked, check
 from lemmend.tasks.validate.faults import Unreadable, over_limit, shown
 from lemmend.tasks.validate.finding.metadata import OWN_COLUMNS, Record
 from lemmend.tasks.validate.loader import Loader, unchanged_bytes
-from lemmend.tasks.validate.reading import spool
-from lemmend.tasks.validate.reading.columns import typed_rows
-from lemmend.tasks.validate.reading.lines import bounds_of, bytes_of, decode
+from lemmend.tasks.validate.reading.columns import check_settings, typed_rows
+from lemmend.tasks.validate.reading.lines import decode
 from lemmend.tasks.validate.source import Source
-from lemmend.text.arrays import codes_in, encoded, offsets, whole
-from lemmend.text.shard import TOKENS, Refusal, Shard
+from lemmend.text.arrays import codes_in, encoded, joined, whole
+from lemmend.text.emails import public_id
+from lemmend.text.shard import Refusal, Shard
 
 DOCUMENTS = pa.schema(
     [
@@ -36,43 +36,52 @@ DOCUMENTS = pa.schema(
         ("metadata", pa.string()),
     ]
 )
+# The id of a table in memory that has no column for it.
+UNNAMED = "document"
 # A document's place in the shard, its id, hash, source text and metadata.
 Described = tuple[int, str, str, str | None, Record]
 
 
 def read_shard(sources: Sequence[Source], options: ReadOptions) -> tuple[Shard, list[Refusal]]:
     checked, faults = Loader(sources, options).checked()
-    refused = {doc: fault.refusal(sources[doc].doc_id, sources[doc].file) for doc, fault in faults.items()}
     texts: dict[int, str] = {}
+    records = [source.metadata for source in sources]
+    late: dict[int, Refusal] = {}
     for doc, source in enumerate(sources):
-        if source.text and doc not in refused:
+        if source.text and doc not in faults:
             try:
                 texts[doc] = decode(unchanged_bytes(source.text.path, source.text.sha256), options)
             except Unreadable as error:
-                refused[doc] = error.fault.refusal(source.doc_id, source.text.label)
-    refusals = [refused[doc] for doc in sorted(refused)]
-    kept = [doc for doc in range(len(sources)) if doc not in refused]
+                if error.fault.check == "encoding":
+                    records[doc] = records[doc] | {"source_text_unread": f"line {error.fault.line}: {error}"}
+                else:
+                    late[doc] = error.fault.refusal(source.doc_id, source.text.label)
+    cut = dict(cut_tables(checked, texts)) if checked else {}
+    refused = {doc: fault.refusal(sources[doc].doc_id, sources[doc].file) for doc, fault in (faults | cut).items()}
+    refusals = [refusal for _, refusal in sorted((refused | late).items())]
+    kept = {doc: source for doc, source in enumerate(sources) if doc not in refused and doc not in late}
     if checked is None or not kept:
-        return Shard(DOCUMENTS.empty_table(), TOKENS.empty_table()), refusals
-    if len(refused) > len(faults):
-        shard, later = read_shard([sources[doc] for doc in kept], options)
-        return shard, refusals + later
-    described = [
-        (doc, sources[doc].doc_id, sources[doc].fingerprint, texts.get(doc), sources[doc].metadata) for doc in kept
-    ]
+        return Shard(DOCUMENTS.empty_table(), CHECKED_TOKENS.empty_table()), refusals
+    if cut or late:
+        shard, more = read_shard(list(kept.values()), options)
+        return shard, refusals + more
+    described = [(doc, kept[doc].doc_id, kept[doc].fingerprint, texts.get(doc), records[doc]) for doc in kept]
     return Shard(_documents(checked, described), checked.tokens), refusals
 
 
-def from_table(table: pa.Table, options: ReadOptions) -> Shard:
+def from_table(table: pa.Table, options: ReadOptions, mask_ids: bool = True) -> Shard:
     """The shard for a table in memory, under the same rules as a file; its first fault is an error."""
+    check_settings(options)
     try:
-        rows = typed_rows(table)
+        rows = typed_rows(table, options)
     except Unreadable as error:
         raise LemmendError(f"The table cannot be read: {error}") from None
-    ids = sorted(encoded(rows["id"])[1].to_pylist())
-    if not rows.num_rows or rows["id"].null_count or not all(map(str.strip, ids)):
+    codes, strings = encoded(rows["id"] if "id" in rows.column_names else pa.repeat(UNNAMED, rows.num_rows))
+    given = [public_id(doc_id) if mask_ids else doc_id for doc_id in strings.to_pylist()]
+    if not rows.num_rows or (codes < 0).any() or not all(map(str.strip, given)):
         raise LemmendError("The table has rows with no document id" if rows.num_rows else "The table has no rows")
-    docs = codes_in(rows["id"], pa.array(ids))
+    ids = sorted(set(given))
+    docs = codes_in(pa.array(given), pa.array(ids)).take(codes)
     checked = check(rows.append_column("doc", pa.array(docs)), ids, np.zeros(len(ids), np.bool_), options)
     too_long = over_limit("the document", "max_document_tokens", options)
     faults = dict.fromkeys(np.flatnonzero(checked.counts > options.max_document_tokens).tolist(), too_long)
@@ -89,21 +98,12 @@ def line_of(source: Source, source_row: int) -> int | None:
     return int(checked.lines[source_row - 1]) if checked and 0 < source_row <= len(checked.lines) else None
 
 
-def first_line(source: Source) -> int:
-    if not source.spooled:
-        return 2
-    with source.path.open("rb") as stream:
-        stream.seek(source.extent.start + source.extent.length)
-        return int(np.frombuffer(stream.read(spool.LINE_BYTES), np.int64)[0])
-
-
 def _hashes(checked: Checked) -> Iterator[str]:
     columns = ("source_sid", "source_tid", "token", "lemma", "pos", "xpos", "space_after")
     text = pc.binary_join_element_wise(
         *(whole(checked.tokens[name].cast(pa.string())) for name in columns), "\n", "\t", null_handling="replace"
     )
-    data, bounds = bytes_of(text), bounds_of(text)[offsets(checked.counts)].tolist()
-    return (hashlib.sha256(data[start:end]).hexdigest() for start, end in itertools.pairwise(bounds))
+    return (hashlib.sha256(rows.as_buffer()).hexdigest() for rows in joined(text, checked.counts, ""))
 
 
 def _documents(checked: Checked, described: Sequence[Described]) -> pa.Table:

@@ -21,13 +21,16 @@ class Source:
     doc_id: str
     file: str
     fingerprint: str  # over the table, the source text and the metadata; with a plain table alone, its SHA-256
-    size: int
     hashes: dict[str, str]  # of the input files that it comes from
     path: Path  # the table itself, or the spool
     extent: Extent
-    spooled: bool
     text: SourceText | None
     metadata: dict[str, str]
+
+    @property
+    def size(self) -> int:
+        """In bytes, as a plain table."""
+        return self.extent.size
 
     @property
     def rows(self) -> int:

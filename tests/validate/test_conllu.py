@@ -2,6 +2,7 @@ import pytest
 
 from lemmend.tasks.validate import line_of
 from lemmend.tasks.validate.reading import lines
+from lemmend.text.draft import PARAGRAPH_BREAK
 
 
 def word(number, form, lemma="_", upos="_", xpos="_", misc="_"):
@@ -16,7 +17,7 @@ FIRST = (
     + word(3, "n't", "not", "PART", "RB")
     + word("3.1", "go", "go", "VERB", "VB")
     + word(4, ".", ".", "PUNCT", ".")
-    + "\n# text = #1 zum\n"
+    + "\n# newpar id = p2\n# text = #1 zum\n"
     + word(1, "#", "#", "SYM", misc="Gloss=number|SpaceAfter=No")
     + word(2, "1", xpos="SYM")
     + word("3-4", "zum")
@@ -33,8 +34,9 @@ def test_words_spacing_and_documents(read, name, block_bytes, monkeypatch):
     monkeypatch.setattr(lines, "BLOCK_BYTES", block_bytes)
     found = read({name: FIRST + SECOND})
     assert (found.ids, found.refused) == (["first", "talk-2"], [])
-    spaced = zip(found.column("token"), found.column("space_after"), strict=True)
-    assert "".join(token + " " * space for token, space in spaced) == "We can't. #1 zu dem Yes "
+    assert found.column("token") == ["We", "ca", "n't", ".", "#", "1", "zu", "dem", "Yes"]
+    assert found.column("space_after") == [True, False, False, True, False, True, None, True, True]
+    assert found.column("break_before") == [0, 0, 0, 0, PARAGRAPH_BREAK, 0, 0, 0, 0]
     assert found.column("source_sid") == [1, 1, 1, 1, 2, 2, 2, 2, 1]
     assert found.column("xpos") == ["PRP", "MD", "RB", ".", None, "SYM", "APPR", "ART", None]
     assert found.rows[5] == ("first", 2, 2, "1", "1", "SYM")
@@ -56,4 +58,4 @@ def test_a_file_without_ids_or_spacing_is_one_document_of_unknown_spacing(read):
 )
 def test_a_broken_line_spoils_its_document_alone(read, last, check):
     found = read({"talk.conllu": FIRST + SECOND.removesuffix("\n") + last})
-    assert (found.ids, found.faults) == (["first"], [("talk-2", "talk.conllu", 19, check)])
+    assert (found.ids, found.faults) == (["first"], [("talk-2", "talk.conllu", 20, check)])

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import pickle
+from pathlib import Path
 
 import pytest
 from forms import database, quoted, zipped
@@ -10,6 +11,7 @@ from tables import rows, tsv, write
 
 from lemmend.errors import UsageError
 from lemmend.tasks.validate import ReadOptions, discover, read_shard
+from lemmend.tasks.validate.finding import scratch
 
 OPTIONS = ReadOptions()
 CARREL = {
@@ -41,6 +43,86 @@ def test_a_carrel_gives_text_and_metadata(read, packed):
     assert found.shard == read(CARREL).shard
 
 
+def test_todays_carrel_has_index_csv_blanks_from_pandas_and_originals_that_are_no_input(read):
+    today = {
+        "pos/a.pos": tsv("first words", "a"),
+        "bib/a.bib": "id\tauthor\ttitle\tdate\na\tnan\t2019.0\t2019.0\n",
+        "index.csv": "file,genre\na.csv,essay\n",
+        "index.tsv": "toolbox\tcarrel\t2024-01-02\t10:30\tann\tin\n",
+        "cache/a.csv": quoted(rows("another table", "x")),
+        "cache/b.zip": b"damaged",
+    }
+    found = read(today)
+    (document,) = found.shard.documents.select(["doc_id", "author", "title", "date", "metadata"]).to_pylist()
+    assert list(document.values()) == ["a", None, "2019.0", "2019", '{"genre": "essay"}']
+    assert (found.refused, found.skipped) == ([], ["cache/a.csv", "cache/b.zip", "index.tsv"])
+
+
+def test_an_undecodable_source_text_costs_only_itself(read):
+    found = read({**CARREL, "txt/a.txt": b"one\ntw\xf6", "txt/b.txt": "Other words".encode("utf-16")})
+    assert (found.refused, found.shard.documents["source_text"].to_pylist()) == ([], [None, "Other words"])
+    assert "line 2: the file is not UTF-8" in found.shard.documents["metadata"][0].as_py()
+
+
+@pytest.mark.parametrize(("kept", "faults"), [(90, [("a", "pos/a.pos", 91, "cut-off")]), (88, []), (395, [])])
+def test_the_source_text_shows_a_table_that_was_cut_between_two_rows(read, kept, faults):
+    words = " ".join(f"pond {number} froze ." for number in range(100))
+    table = "".join(tsv(words, "a").splitlines(keepends=True)[: kept + 1])
+    found = read({"pos/a.pos": table, "txt/a.txt": words.replace(" .", ".").title(), "pos/b.pos": tsv("x", "b")})
+    assert (found.faults, found.ids) == (faults, ["b"] if faults else ["a", "b"])
+
+
+def test_an_id_that_is_an_address_is_replaced_and_keeps_its_source_text(read):
+    ids = ["ann@example.org", "bo@example.org"]
+    found = read({"pos/all.pos": "".join(tsv("x", i) for i in ids), **{f"txt/{i}.txt": i[:2] for i in ids}})
+    assert [doc_id[:6] for doc_id in set(found.column("doc_id"))] == ["email-"] * 2
+    assert found.ids == sorted(found.ids)
+    assert sorted(found.shard.documents["source_text"].to_pylist()) == ["an", "bo"]
+
+
+def test_a_folder_or_file_that_may_not_be_read_is_refused_by_name(read, monkeypatch):
+    # The superuser may read anything, so modes cannot be used here.
+    def forbidding(function):
+        def guarded(path, *more, **settings):
+            if str(path).endswith(("private", "secret.pos")) and "wb" not in (*more, *settings.values()):
+                raise PermissionError(13, "Permission denied", str(path))
+            return function(path, *more, **settings)
+
+        return guarded
+
+    monkeypatch.setattr(os, "scandir", forbidding(os.scandir))
+    monkeypatch.setattr(Path, "open", forbidding(Path.open))
+    found = read({"a.pos": tsv("x", "a"), "in/private/b.pos": tsv("x", "b"), "secret.pos": tsv("x", "c")})
+    assert found.ids == ["a"]
+    assert [(refusal.file, refusal.reason) for refusal in found.refused] == [
+        ("in/private", "the folder cannot be opened: Permission denied"),
+        ("secret.pos", "the file cannot be opened: Permission denied"),
+    ]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows has no change time")
+def test_only_files_that_are_fresh_or_changed_are_hashed_again(tmp_path, monkeypatch):
+    folder, hashed = write(tmp_path / "in", {"a": "cat", "b": "dog"}), []
+    sha256_of = scratch.sha256_of
+    monkeypatch.setattr(scratch, "sha256_of", lambda path: hashed.append(path.name) or sha256_of(path))
+
+    def run():
+        hashed.clear()
+        sources = discover([folder], OPTIONS, tmp_path / "scratch").sources
+        return [name for name in hashed if name.endswith(".pos")], read_shard(sources, OPTIONS)[0].tokens["token"]
+
+    monkeypatch.setattr(scratch, "SETTLED_NS", 10**15)
+    assert run()[0] == run()[0] == ["a.pos", "b.pos"]
+    monkeypatch.setattr(scratch, "SETTLED_NS", 0)
+    assert (run()[0], run()[0]) == (["a.pos", "b.pos"], [])
+    before = (folder / "a.pos").stat()
+    while (folder / "a.pos").stat().st_ctime_ns == before.st_ctime_ns:
+        write(folder, {"a": "cow"})
+        os.utime(folder / "a.pos", ns=(before.st_atime_ns, before.st_mtime_ns))
+    names, tokens = run()
+    assert (names, tokens.to_pylist()) == (["a.pos"], ["cow", "dog"])
+
+
 def test_a_database_gives_its_own_metadata(read):
     script = "CREATE TABLE bib (id, title, date, words); INSERT INTO bib VALUES ('a', 'Alpha', 1999, NULL)"
     found = read({"etc/carrel.db": database(rows("word", "a"), script=script), "txt/a.txt": "Word"})
@@ -64,7 +146,6 @@ def test_an_edit_to_one_document_of_a_file_leaves_the_others_unchanged(read):
 @pytest.mark.parametrize(
     ("name", "content", "fault", "ids"),
     [
-        ("txt/a.txt", b"one\ntw\xf6", ("a", "txt/a.txt", 2, "encoding"), ["b"]),
         ("bib/a.bib", "id\ttitle\na\tx\ty\n", ("a", "bib/a.bib", 2, "metadata"), ["b"]),
         ("metadata.csv", "file,title\na,x\na,y\n", ("metadata.csv", "metadata.csv", 3, "metadata"), ["a", "b"]),
     ],

@@ -7,7 +7,7 @@ import lzma
 
 import pyarrow as pa
 import pytest
-from forms import bare, database, feather, frame, like_r, parquet, quoted, tarred, zipped
+from forms import bare, database, feather, frame, json_lines, like_r, parquet, quoted, tarred, workbook, zipped
 from tables import COLUMNS, rows, tsv
 
 from lemmend.errors import LemmendError, UsageError
@@ -50,6 +50,13 @@ FORMS = {
     "sqlite-shell.txt": bare(BOTH).replace("\t", "|"),
     "r-tabs.tsv": like_r(BOTH, "\t"),
     "r-spaces.txt": like_r(BOTH, " "),
+    "title.csv": 'Tokens of the 12" set\nmade in May, 2024\n\n' + quoted(BOTH),
+    "title-and-row-numbers.tsv": "[Tokens]\n" + like_r(BOTH, "\t"),
+    "unicode.txt": bare(BOTH, end="\r\n").encode("utf-16"),
+    "big-endian.csv": (BOM + quoted(BOTH)).encode("utf-16-be"),
+    "lower-case-tags.pos": bare([(*row[:5], row[5].lower()) for row in BOTH]),
+    "table.jsonl": json_lines(BOTH) + "\n",
+    "sheets.xlsx": workbook([["Notes"]], [["Tokens"], [], COLUMNS, *ONE, []], [COLUMNS[::-1], *(r[::-1] for r in TWO)]),
     "table.parquet": parquet(BOTH, row_group_size=5),
     "table.feather": feather(BOTH),
     "etc/carrel.db": database(BOTH),
@@ -145,6 +152,45 @@ def test_two_tag_columns_fill_pos_and_xpos(read):
     assert (found.column("pos"), found.column("xpos")) == (["VERB"], ["VBZ"])
 
 
+@pytest.mark.parametrize("name", ["one.tsv", "one.csv", "one.jsonl", "one.xlsx"])
+def test_the_file_names_a_document_with_no_id_and_lemmas_may_be_missing(read, name):
+    form = {"tsv": bare, "csv": quoted, "jsonl": json_lines, "xlsx": lambda found, names: workbook([names, *found])}
+    found = read({name: form[name[4:]]([(*row[1:4], row[5]) for row in ONE], ["sid", "tid", "token", "pos"])})
+    assert found.rows == [(*row[:4], "", row[5]) for row in ONE]
+
+
+def test_the_settings_name_other_columns(read):
+    table = {"a.csv": quoted(BOTH, ["Text", "Satz", "Nr.", "Wort", "word", "pos"])}
+    names = {"id": "text", "sid": "Satz", "tid": "Nr.", "token": "Wort"}
+    assert read(table, columns={**names, "lemma": "word"}).rows == BOTH
+    assert "no column for lemma" in read(table, columns={**names, "lemma": "Stamm"}).refused[0].reason
+    with pytest.raises(UsageError, match="Did you mean token"):
+        read(table, columns={"tokn": "Wort"})
+
+
+def test_booknlp_gives_tags_spacing_and_paragraphs(read):
+    header = "paragraph_ID sentence_ID token_ID_within_sentence token_ID_within_document word lemma byte_onset"
+    header += " byte_offset POS_tag fine_POS_tag"
+    cells = [(0, 0, 0, 0, "Tides", "tide", 0, 5, "NOUN", "NNS"), (1, 0, 1, 1, '"', '"', 7, 8, "PUNCT", "``")]
+    cells += [(1, 0, 2, 2, "Go", "go", 8, 10, "VERB", "VB"), (1, 0, 3, 3, "!", "!", 11, 12, "PUNCT", ".")]
+    found = read({"tides.tokens": bare(cells, header.split())})
+    assert (found.ids, found.column("xpos")) == (["tides"], ["NNS", "``", "VB", "."])
+    assert (found.column("space_after"), found.column("break_before")) == ([True, False, True, None], [0, 2, 0, 0])
+
+
+@pytest.mark.parametrize(("space", "spacing"), [(" ", [True, False, False]), ("", [None] * 3)])
+def test_cleannlp_gives_the_spacing_unless_it_was_trimmed(read, space, spacing):
+    cells = [("a", 1, at, word.strip(), word, "NOUN") for at, word in enumerate(["a" + space, "b", "c"])]
+    found = read({"a.csv": quoted(cells, ["doc_id", "sid", "tid", "token", "token_with_ws", "upos"])})
+    assert found.column("space_after") == spacing
+
+
+def test_numbers_and_signs_in_a_workbook_or_in_json_are_words(read):
+    cells = [("a", 1, at, word, word, "X") for at, word in enumerate([7, 1.5, "=0.5", "#N/A"])]
+    assert read({"a.xlsx": workbook([COLUMNS, *cells])}).column("token") == ["7", "1.5", "=0.5", "#N/A"]
+    assert read({"a.jsonl": json_lines(cells[:2]).replace("1.5", "1.50")}).column("token") == ["7", "1.50"]
+
+
 def test_udpipe_ranges_are_no_tokens(read):
     header = ["doc_id", "sentence_id", "sentence", "token_id", "token", "lemma", "upos", "misc"]
     cells = [("1-2", "won't", "NA", "NA", "SpaceAfter=No"), (1, "wo", "will", "AUX", "NA")]
@@ -153,7 +199,7 @@ def test_udpipe_ranges_are_no_tokens(read):
     assert (found.column("token"), found.column("space_after")) == (["wo", "n't", "!"], [False, False, True])
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16-le"])
 def test_another_encoding_must_be_named(read, encoding):
     files = {"a.txt": tsv("un café").encode(encoding)}
     (refusal,) = read(files).refused
@@ -176,7 +222,7 @@ def test_a_table_in_memory_is_read_like_a_file(clean):
 @pytest.mark.parametrize(
     ("table", "message"),
     [
-        (frame(BOTH).drop(columns="lemma"), "no column for lemma"),
+        (frame(BOTH).drop(columns="tid"), "no column for tid"),
         (frame(BOTH).head(0), "no rows"),
         (frame([*BOTH, (None, 1, 1, "a", "a", "X")]), "no document id"),
         (frame([*ONE, ONE[0]]), f"'one', row {len(ONE) + 1}: .* also in row 1"),

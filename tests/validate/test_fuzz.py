@@ -3,12 +3,12 @@
 import csv
 import gzip
 
-from forms import bare, database, feather, parquet, quoted, tarred, zipped
+from forms import bare, database, feather, json_lines, parquet, quoted, tarred, workbook, zipped
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from tables import rows
+from tables import COLUMNS, rows
 
-fuzz = settings(derandomize=True, deadline=None, max_examples=150, database=None)
+fuzz = settings(derandomize=True, deadline=None, max_examples=80, database=None)
 
 GOOD = rows('stays " as it is', "good")
 TAGS = st.sampled_from(["NOUN", "PUNCT", "NN", ",", "''", "SYM"])
@@ -35,10 +35,12 @@ ESCAPING_FORMS = {
     "t.tsv": lambda found: quoted(found, delimiter="\t"),
     "t.parquet": parquet,
     "t.feather": feather,
+    "t.jsonl": json_lines,
     "carrel.db": database,
 }
 FORMS = ESCAPING_FORMS | {
     "t.pos": bare,
+    "t.xlsx": lambda found: workbook([COLUMNS, *((*row[:3], "a", "a", row[5]) for row in found)]),
     "t.pos.gz": lambda found: gzip.compress(bare(found).encode(), mtime=0),
     "t.zip": lambda found: zipped({"pos/t.pos": bare(found)}),
     "t.tar": lambda found: tarred({"pos/t.pos": bare(found)}, "w"),

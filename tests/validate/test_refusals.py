@@ -1,5 +1,6 @@
 """What is broken or ambiguous is refused with file, line and cause, and takes nothing else with it."""
 
+import datetime
 import gzip
 import sqlite3
 from contextlib import closing
@@ -7,7 +8,7 @@ from contextlib import closing
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from forms import bare, database, feather, like_r, parquet, quoted, tarred, zipped
+from forms import bare, database, feather, json_lines, like_r, parquet, quoted, tarred, workbook, zipped
 from tables import COLUMNS, rows, tsv
 
 from lemmend.tasks.validate.finding import archives
@@ -17,10 +18,11 @@ GOOD = rows("all/DET is/AUX well/ADV", "good")
 BAD = rows("one two three | four five", "bad")
 TEXT = bare(BAD)
 CURLY = bare(rows('“/"/PUNCT two three ”/"/PUNCT', "bad"))
+DAY = datetime.date(2020, 1, 2)
 LZ4 = b"\x04\x22\x4d\x18"  # follows the unpacked size of a buffer
 
 CASES = {
-    "title": ("bad.tsv", "My tokens\n\n" + TEXT, 1, "header"),
+    "rows above the header": ("bad.tsv", TEXT.partition("\n")[2] + TEXT, 1, "header"),
     "no header": ("bad.tsv", TEXT.partition("\n")[2], 1, "header"),
     "prose": ("bad.pos", "Dear reader,\n", 1, "header"),
     "missing column": ("bad.csv", quoted([row[:5] for row in BAD], COLUMNS[:5]), 1, "missing-column"),
@@ -57,6 +59,11 @@ CASES = {
     "cut Parquet": ("bad.parquet", parquet(BAD)[:-30], None, "damaged-file"),
     "absurd size": ("bad.feather", feather(BAD).replace(b"\0\0" + LZ4, b"\0\1" + LZ4), None, "too-large"),
     "cut database": ("bad.db", database(BAD)[:4500], None, "damaged-file"),
+    "cut workbook": ("bad.xlsx", workbook([COLUMNS, *BAD])[:-30], None, "damaged-file"),
+    "word made a date": ("bad.xlsx", workbook([COLUMNS, ("bad", 1, 1, DAY, DAY, "NUM")]), 2, "column-type"),
+    "formula": ("bad.xlsx", workbook([COLUMNS, *BAD, ("bad", 3, 1, "A", "=LOWER(D7)", "X")]), 7, "column-type"),
+    "cut JSON Lines": ("bad.jsonl", json_lines(BAD)[:-9], 5, "cut-off"),
+    "list for a word": ("bad.jsonl", json_lines([*BAD, ("bad", 3, 1, ["a"], "a", "X")]), 6, "column-type"),
     "spreadsheet": ("bad.pos", zipped({"xl/workbook.xml": "<workbook/>"}), None, "format"),
 }
 
@@ -67,6 +74,35 @@ def test_a_broken_file_is_refused_alone(read, case):
     found = read({name: content, "good.pos": bare(GOOD)})
     assert found.faults == [("bad", name, line, check)]
     assert found.rows == GOOD
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "advice"),
+    [
+        ("tokens.rda", gzip.compress(b"RDX3\nX\n"), "R data; in R, save the table with write.csv"),
+        ("tokens.ods", zipped({"content.xml": ""}), "save it as .xlsx or CSV"),
+        ("tokens.json", '[{"token": "a"}]', "JSON Lines"),
+        ("tokens.tsv", TEXT.partition("\n")[2], "add a first line that names its columns"),
+    ],
+)
+def test_a_format_that_is_not_read_is_named_with_the_way_on(read, tmp_path, name, content, advice):
+    (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    for given in (tmp_path, tmp_path / name):
+        (refusal,) = read(given).refused
+        assert (refusal.file, advice in refusal.reason) == (name, True)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("all.tsv.gz", gzip.compress((bare(GOOD) + TEXT).encode())[:-9]),
+        ("all.tar", tarred({"a.pos": bare(GOOD), "b.pos": TEXT, "c.pos": TEXT}, "w")[:2100]),
+        ("all.tsv", (bare(GOOD) + TEXT).encode().replace(b"four", b"f\xf6ur")),
+    ],
+)
+def test_each_document_of_a_file_that_breaks_off_is_refused(read, name, content):
+    found = read({name: content})
+    assert (found.ids, [fault[:2] for fault in found.faults]) == ([], [("bad", name), ("good", name)])
 
 
 def test_a_broken_row_spoils_only_its_own_document_in_a_file(read):

@@ -1,4 +1,4 @@
-"""The meaning of single cells: numbers, multiword ranges, spacing, and words that became null."""
+"""The meaning of single cells: numbers, tags in lower case, and words that became null."""
 
 from __future__ import annotations
 
@@ -6,19 +6,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lemmend.text.arrays import Bools, Ints, encoded, joined, numbers, ranges
+from lemmend.text.arrays import Ints, dictionary, encoded, numbers
+from lemmend.text.penn import UPOS_OF
 
 # pandas writes 1.0 in a column that once had a gap, and R writes 1e+05.
 NUMBER = r"^\s*(?P<number>\d{1,10}(?:\.0)?|\d(?:\.\d+)?[eE]\+0\d)\s*$"
-NOT_GIVEN = ("", "_", "NA")
 # The words that pandas reads as missing only in this spelling, so that their lower-case lemmas survive.
 SPELLING = {"none": "None", "na": "NA", "<na>": "<NA>", "#n/a": "#N/A", "#na": "#NA"}
-
-
-def rows_matching(column: pa.ChunkedArray | pa.Array, pattern: str, null: bool = False) -> Bools:
-    codes, strings = encoded(column)
-    wanted = np.append(numbers(pc.match_substring_regex(strings, pattern)), null)
-    return wanted.take(codes) if wanted.any() else np.zeros(len(codes), np.bool_)
 
 
 def whole_numbers(column: pa.ChunkedArray, pattern: str = NUMBER) -> Ints:
@@ -30,37 +24,16 @@ def whole_numbers(column: pa.ChunkedArray, pattern: str = NUMBER) -> Ints:
     return np.append(np.where((values < 2**31) & (values % 1 == 0), values, -1), -1).astype(np.int32).take(codes)
 
 
-def words_and_spacing(rows: pa.Table, sids: Ints, tids: Ints) -> tuple[Bools, Ints]:
-    """Which rows are words, and whether a space follows each (1, 0, or -1 where the input does not say).
-
-    CoNLL-U and udpipe have rows that are no words: `3-4` gives the written form of words 3 and 4, and `3.1` is a
-    word that was left unsaid.
-    """
-    spacing = np.full(rows.num_rows, -1, np.int8)
-    has_notes = rows["misc"].null_count < rows.num_rows
-    if pa.types.is_integer(rows["tid"].type) or not (has_notes or (tids < 0).any()):
-        return np.ones(rows.num_rows, np.bool_), spacing
-    docs = numbers(rows["doc"])
-    spaced = np.isin(docs, np.unique(docs[rows_matching(rows["misc"], "Spaces?After=")]))
-    spacing[spaced] = ~rows_matching(rows["misc"], "SpaceAfter=No")[spaced]
-    first = whole_numbers(rows["tid"], r"^(?P<number>\d{1,9})-\d+$")
-    last = whole_numbers(rows["tid"], r"^\d+-(?P<number>\d{1,9})$")
-    untagged = rows_matching(rows["pos"], f"^(?:{'|'.join(NOT_GIVEN)})$", null=True)
-    spans = np.flatnonzero((first >= 0) & (last > first) & (last - first < 100) & untagged)
-    words = ~(rows_matching(rows["tid"], r"^\d+\.[1-9]\d?$") & numbers(rows["misc"].is_valid()))
-    words[spans] = False
-
-    # Spacing is taken from a range only where its words follow it.
-    counts = (last - first + 1)[spans]
-    ends = np.minimum(spans + counts, len(docs) - 1)
-    followed = (spans + counts == ends) & (docs[ends] == docs[spans]) & (sids[ends] == sids[spans])
-    followed &= (tids[ends] == last[spans]) & spaced[spans]
-    spans, counts, ends = spans[followed], counts[followed], ends[followed]
-    forms = rows["token"].take(ranges(spans + 1, counts)).cast(pa.string()).combine_chunks()
-    glued = numbers(pc.equal(joined(forms, counts, ""), rows["token"].take(spans).cast(pa.string())).fill_null(False))
-    spacing[ranges(spans[glued] + 1, counts[glued])] = 0
-    spacing[ends] = spacing[spans]
-    return words, spacing
+def with_upper_case_tags(rows: pa.Table) -> pa.Table:
+    for role in ("pos", "xpos"):
+        codes, tags = encoded(rows[role])
+        upper = pc.utf8_upper(tags)
+        respelt = pc.if_else(pc.is_in(upper, pa.array(UPOS_OF.keys())), upper, tags)
+        if not respelt.equals(tags):
+            merged, tags = encoded(respelt)
+            column = dictionary(np.append(merged, -1).take(codes), tags)
+            rows = rows.set_column(rows.schema.get_field_index(role), role, column)
+    return rows
 
 
 def with_lost_words(rows: pa.Table) -> pa.Table:

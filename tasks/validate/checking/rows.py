@@ -10,11 +10,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lemmend.settings import ReadOptions
-from lemmend.tasks.validate.checking import cells, quotes
+from lemmend.tasks.validate.checking import cells, layout
 from lemmend.tasks.validate.faults import Fault, over_limit, shown
+from lemmend.tasks.validate.reading import quotes
+from lemmend.tasks.validate.reading.columns import rows_matching
 from lemmend.text import penn
 from lemmend.text.arrays import Bools, Ints, dictionary, encoded, numbers, run_starts
-from lemmend.text.shard import TOKENS
+from lemmend.text.shard import TOKENS, WORD
+
+# With what the input records of the layout, for the clean stage.
+CHECKED_TOKENS = pa.schema([*TOKENS, ("break_before", pa.int8()), ("written", WORD)])
 
 EMPTY_TOKEN = Fault(
     "empty-token", "the token is empty; pandas blanks words such as null and NA unless it reads with na_filter=False"
@@ -36,7 +41,7 @@ class Checked:
 def check(rows: pa.Table, ids: list[str], bare: Bools, options: ReadOptions) -> Checked:
     """`rows` has the readers' cells, `line`, and `doc`: a place in `ids`. `bare` documents had quoting off."""
     faults: dict[int, Fault] = {}
-    rows = cells.with_lost_words(quotes.unquote(rows.combine_chunks(), bare))
+    rows = cells.with_upper_case_tags(cells.with_lost_words(quotes.unquote(rows.combine_chunks(), bare)))
     rows = _ordered(_numbered(rows, faults), faults)
     _blame(rows, quotes.escaped_quotes(rows, bare), faults, quotes.BACKSLASHES)
     _check_cells(rows, faults, options)
@@ -45,8 +50,9 @@ def check(rows: pa.Table, ids: list[str], bare: Bools, options: ReadOptions) -> 
         faults.setdefault(doc, Fault("empty-file", "the document has no words"))
     if faults:
         rows = rows.filter(~np.isin(numbers(rows["doc"]), list(faults)))
+        counts[list(faults)] = 0
 
-    docs, sids, spacing = (numbers(rows[name]) for name in ("doc", "sid", "spacing"))
+    docs, sids = numbers(rows["doc"]), numbers(rows["sid"])
     opens_document = run_starts(docs)
     opens_sentence = opens_document | run_starts(sids)
     pos, xpos, is_penn = penn.tag_columns(rows, len(ids), np.roll(opens_sentence, -1))
@@ -59,15 +65,13 @@ def check(rows: pa.Table, ids: list[str], bare: Bools, options: ReadOptions) -> 
         "lemma": dictionary(*encoded(rows["lemma"])),
         "pos": pos,
         "xpos": xpos,
-        "space_after": pa.array(spacing == 1, mask=spacing < 0)
-        if (spacing >= 0).any()
-        else pa.nulls(len(docs), "bool"),
         "source_row": _counted_from_one(np.arange(len(docs), dtype=np.int32), opens_document),
         "source_sid": sids,
         "source_tid": rows["tid"],
+        **layout.layout_columns(rows, opens_document),
     }
     guessed = np.bincount(numbers(rows["doc"].filter(rows["lost"])), minlength=len(ids))
-    return Checked(pa.table(columns, schema=TOKENS), faults, numbers(rows["line"]), counts, is_penn, guessed)
+    return Checked(pa.table(columns, schema=CHECKED_TOKENS), faults, numbers(rows["line"]), counts, is_penn, guessed)
 
 
 def _counted_from_one(count: Ints, restarts: Bools) -> Ints:
@@ -86,9 +90,9 @@ def _blame(rows: pa.Table, wrong: Bools, faults: dict[int, Fault], fault: Fault 
 
 
 def _numbered(rows: pa.Table, faults: dict[int, Fault]) -> pa.Table:
-    """The rows that are words, with `sid` and `tid` as numbers and with `spacing`."""
+    """The rows that are words, with `sid` and `tid` as numbers and with their layout."""
     sids, tids = cells.whole_numbers(rows["sid"]), cells.whole_numbers(rows["tid"])
-    words, spacing = cells.words_and_spacing(rows, sids, tids)
+    words, recorded = layout.words_of(rows, sids, tids)
 
     def no_number(row: int) -> Fault:
         name, role = ("sentence", "sid") if sids[row] < 0 else ("token", "tid")
@@ -98,9 +102,8 @@ def _numbered(rows: pa.Table, faults: dict[int, Fault]) -> pa.Table:
         )
 
     _blame(rows, words & ((sids < 0) | (tids < 0)), faults, no_number)
-    numbered = rows.drop_columns(["sid", "tid", "misc"])
-    for name, values in (("sid", sids), ("tid", tids), ("spacing", spacing)):
-        numbered = numbered.append_column(name, pa.array(values))
+    columns = dict(zip(rows.column_names, rows.columns, strict=True))
+    numbered = pa.table(columns | recorded | {"sid": sids, "tid": tids})
     return numbered if words.all() else numbered.filter(words)
 
 
@@ -134,13 +137,13 @@ def _check_cells(rows: pa.Table, faults: dict[int, Fault], options: ReadOptions)
             _blame(rows, (lengths > options.max_token_characters)[codes], faults, too_long)
         if role == "token" and not lengths.all():
             # White space may have been trimmed away; anything else was a word.
-            blank = cells.rows_matching(rows["pos"], "^(?:_?SP|SPACE)$")
+            blank = rows_matching(rows["pos"], "^(?:_?SP|SPACE)$")
             _blame(rows, (lengths == 0)[codes] & ~blank, faults, EMPTY_TOKEN)
 
 
 def _unknown_tag(tag: str) -> Fault:
-    if tag.strip() in penn.UPOS_OF:
+    if tag.strip().upper() in penn.UPOS_OF:
         return Fault("tag-set", f"the tag {shown(tag)} has spaces around it; save the table without padding its cells")
-    if any(known.startswith(tag) for known in penn.UPOS_OF):
+    if any(known.startswith(tag.upper()) for known in penn.UPOS_OF):
         return Fault("tag-set", f"the tag {shown(tag)} is only the start of a tag; the row seems to be cut off")
     return Fault("tag-set", f"the tag {shown(tag)} is neither a UPOS nor a Penn Treebank tag")

@@ -12,11 +12,11 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import IO, Any, BinaryIO
+from typing import Any, BinaryIO
 
 from lemmend.files import sha256_of
 from lemmend.settings import ReadOptions
-from lemmend.tasks.validate.faults import CHANGED, Unreadable, over_limit
+from lemmend.tasks.validate.faults import CHANGED, Fault, Unreadable, over_limit
 from lemmend.tasks.validate.finding.files import ARCHIVES, COMPRESSED, File, printable, unpacked_name, worth_opening
 from lemmend.tasks.validate.finding.scratch import Scratch
 
@@ -32,57 +32,60 @@ MAX_RATIO = 200
 ANY_RATIO_BYTES = 256 << 20
 MAX_DEPTH = 3
 
-Members = Iterator[tuple[str, IO[bytes] | None]]
+Members = Iterator[tuple[str, Any]]
 
 
 def is_packed(name: str) -> bool:
     return name.lower().endswith((*ARCHIVES, *COMPRESSED))
 
 
-def unpack(file: File, scratch: Scratch, options: ReadOptions) -> tuple[list[File], list[str]]:
-    """The files inside that are worth opening, and the labels of the others."""
-    sha256 = file.sha256 or sha256_of(file.path)
+def unpack(file: File, scratch: Scratch, options: ReadOptions) -> tuple[list[File], list[str], Fault | None]:
+    """The files inside that are worth opening, the labels of the others, and the fault at which unpacking broke off.
 
-    def make(folder: Path) -> list[tuple[str, int | None]]:
+    What came before a fault is kept, only to name the documents that are lost.
+    """
+    sha256 = file.sha256 or scratch.sha256(file.path)
+
+    def make(folder: Path) -> tuple[list[tuple[str, bool]], Fault | None]:
+        members: list[tuple[str, bool]] = []
+        fault = None
         try:
-            members = _extract(file, folder, options)
+            _extract(file, folder, members, options)
         except (*DAMAGE, OSError) as error:
             # The decompressors report bad bytes as an OSError too, but only the system's own errors have a number.
             if getattr(error, "errno", None) not in (None, errno.EINVAL):
                 raise
-            raise Unreadable("damaged-file", f"the file is damaged or cut off ({type(error).__name__})") from None
+            fault = Fault("damaged-file", f"the file is damaged or cut off ({type(error).__name__})")
         if sha256_of(file.path) != sha256:
             raise Unreadable(*CHANGED)
-        return members
+        return members, fault
 
     key = scratch.key("unpack", sha256, file.name)
-    members, hashes = scratch.with_files(key, make)
+    (members, broken), hashes = scratch.with_files(key, make)
+    fault = Fault(*broken) if broken else None
+    archive, damage = file.archive or (file.label, sha256), file.damage or (fault and (file.label, fault))
     files, skipped = [], []
-    for number, (name, size) in enumerate(members):
+    for number, (name, wanted) in enumerate(members):
         label = f"{file.label}/{name}" if name else file.label
         place = f"{file.place}/{name}" if name else unpacked_name(file.place)
-        if size is None:
-            skipped.append(label)
+        if wanted:
+            path, named = scratch.folder / key / str(number), file.named and not name
+            files.append(File(path, label, place, path.stat().st_size, named, hashes[path.name], archive, damage))
         else:
-            path, archive = scratch.folder / key / str(number), file.archive or (file.label, sha256)
-            files.append(File(path, label, place, size, file.named and not name, hashes[path.name], archive))
-    return files, skipped
+            skipped.append(label)
+    return files, skipped, fault
 
 
-def _extract(file: File, folder: Path, options: ReadOptions) -> list[tuple[str, int | None]]:
-    members: list[tuple[str, int | None]] = []
+def _extract(file: File, folder: Path, members: list[tuple[str, bool]], options: ReadOptions) -> None:
     with file.path.open("rb") as packed:
         budget = _Budget(packed, options)
-        for name, stream in _members(packed, file.name.lower(), budget):
-            size = None
+        for number, (name, stream) in enumerate(_members(packed, file.name.lower(), budget)):
+            members.append((name, stream is not None))
             if stream:
-                with (folder / str(len(members))).open("wb") as out:
-                    while data := stream.read(1 << 20):
+                with (folder / str(number)).open("wb") as out:
+                    while data := stream.read1(1 << 16):
                         budget.spend(len(data))
                         out.write(data)
-                    size = out.tell()
-            members.append((name, size))
-    return members
 
 
 class _Budget:

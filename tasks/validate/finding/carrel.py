@@ -17,15 +17,17 @@ from lemmend.tasks.validate.reading.spool import Extent
 from lemmend.tasks.validate.source import Source, SourceText
 from lemmend.text.shard import Refusal
 
+# The Reader's name until May 2023, and since. Where both are there, the later one's values count.
+CATALOGUES = ("metadata.csv", "index.csv")
 # Ids are looked up among the files that were found, and never made into paths.
 Key = tuple[str, str, str]
 
 
 def companion_key(place: str) -> Key | None:
-    """(carrel, kind, id) for a source text, a bib record or metadata.csv."""
+    """(carrel, kind, id) for a source text, a bib record or a catalogue."""
     folder, _, name = place.rpartition("/")
-    if name.lower() == "metadata.csv":
-        return folder, "metadata", ""
+    if name.lower() in CATALOGUES:
+        return folder, "catalogue", name.lower()
     carrel, _, kind = folder.rpartition("/")
     stem, _, suffix = name.rpartition(".")
     return (carrel, kind.lower(), stem) if kind.lower() == suffix.lower() in ("txt", "bib") else None
@@ -37,7 +39,7 @@ class Companions:
         self.files = {key: scan for scan in others if (key := companion_key(scan.file.place))}
         self.used: set[str] = set()
         self.refused: list[Refusal] = []
-        self._catalogues: dict[str, dict[str, Record]] = {}
+        self._catalogues: dict[Key, dict[str, Record]] = {}
 
     def sources(self, scan: Scan) -> Iterator[Source]:
         assert scan.contents
@@ -71,10 +73,11 @@ class Companions:
             except Unreadable as error:
                 self.refused.append(error.fault.refusal(extent.doc_id, part.file.label))
                 return None
-        catalogue = self._catalogue(carrel)
-        if listed := next((catalogue[name] for name in names if name in catalogue), None):
-            record = record | listed
-            parts.append(self.files[carrel, "metadata", ""])
+        for key in ((carrel, "catalogue", name) for name in CATALOGUES):
+            catalogue = self._catalogue(key)
+            if listed := next((catalogue[name] for name in names if name in catalogue), None):
+                record = record | listed
+                parts.append(self.files[key])
         fingerprint = extent.sha256
         if text or record:
             fingerprint = hashlib.sha256(json.dumps([fingerprint, text and text.sha256, record]).encode()).hexdigest()
@@ -82,23 +85,21 @@ class Companions:
             doc_id=extent.doc_id,
             file=table.file.label,
             fingerprint=fingerprint,
-            size=extent.length + (extent.rows * len(extent.doc_id) if table.spool else extent.start),
             hashes=dict(part.file.archive or (part.file.label, part.sha256) for part in parts),
             path=table.spool or table.file.path,
             extent=extent,
-            spooled=table.spool is not None,
             text=SourceText(text.file.path, text.file.label, text.sha256) if text else None,
             metadata=record,
         )
 
-    def _catalogue(self, carrel: str) -> dict[str, Record]:
-        if carrel not in self._catalogues:
-            self._catalogues[carrel] = {}
-            if found := self._find(carrel, "metadata", ("",)):
-                try:
-                    self._catalogues[carrel] = metadata.from_csv(decode(found.file.path.read_bytes(), self.options))
-                except NoTable:
-                    self.used.remove(found.file.place)
-                except Unreadable as error:
-                    self.refused.append(error.fault.refusal(found.file.label, found.file.label))
-        return self._catalogues[carrel]
+    def _catalogue(self, key: Key) -> dict[str, Record]:
+        if key not in self._catalogues and (found := self.files.get(key)):
+            self._catalogues[key] = {}
+            try:
+                self._catalogues[key] = metadata.from_csv(decode(found.file.path.read_bytes(), self.options))
+            except NoTable:
+                return {}
+            except Unreadable as error:
+                self.refused.append(error.fault.refusal(found.file.label, found.file.label))
+            self.used.add(found.file.place)
+        return self._catalogues.get(key, {})

@@ -1,4 +1,4 @@
-"""A carrel's bibliographic records: bib/<id>.bib, metadata.csv and the database's table `bib`."""
+"""A carrel's bibliographic records: bib/<id>.bib, index.csv, metadata.csv and the database's table `bib`."""
 
 from __future__ import annotations
 
@@ -8,12 +8,13 @@ import posixpath
 import re
 from collections.abc import Iterable
 
-from lemmend.tasks.validate.checking import quotes
 from lemmend.tasks.validate.faults import NoTable, Unreadable, shown
+from lemmend.tasks.validate.reading import quotes
 
 Record = dict[str, str]
 
 OWN_COLUMNS = ("author", "title", "date")
+WHOLE_NUMBERS = ("date", "year", "pages")
 KEYS = ("file", "id", "doc_id")
 # The Reader's notes of where it kept its copies, which are paths on the machine that made the carrel.
 PATHS = ("cache", "txt")
@@ -23,7 +24,10 @@ def tidy(cells: Iterable[tuple[str, str]]) -> Record:
     record = {}
     for name, value in cells:
         name, value = name.strip(), value.strip()
-        if name and value and name.lower() not in (*KEYS, *PATHS):
+        # The Reader passes them through pandas, which writes a blank as `nan`, and then a year as `2019.0`.
+        if name.lower() in WHOLE_NUMBERS:
+            value = re.sub(r"^(\d+)\.0$", r"\1", value)
+        if name and value not in ("", "nan") and name.lower() not in (*KEYS, *PATHS):
             record[name.lower() if name.lower() in OWN_COLUMNS else name] = value
     return record
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,8 +9,9 @@ from typing import Any
 from lemmend.files import sha256_of
 from lemmend.settings import ReadOptions
 from lemmend.tasks.validate.faults import CHANGED, Fault, NoTable, Unreadable, UnreadableForNow, over_limit
-from lemmend.tasks.validate.finding.files import File
+from lemmend.tasks.validate.finding.files import CARREL_DATABASES, File
 from lemmend.tasks.validate.finding.scratch import Scratch
+from lemmend.tasks.validate.loader import unchanged_bytes
 from lemmend.tasks.validate.reading import plain
 from lemmend.tasks.validate.reading.formats import Contents, spool_file
 from lemmend.tasks.validate.reading.spool import Extent
@@ -29,15 +29,13 @@ class Scan:
 
 
 def scan(file: File, scratch: Scratch, options: ReadOptions) -> Scan:
-    if file.size > plain.MAX_BYTES or options.encoding != "utf-8":
-        return _spooled(file, file.sha256 or sha256_of(file.path), scratch, options)
-    data = None if file.sha256 else file.path.read_bytes()
-    sha256 = file.sha256 or hashlib.sha256(data or b"").hexdigest()
-    found = scratch.value(scratch.key(sha256), lambda: plain.extent_of(data or file.path.read_bytes(), sha256))
+    sha256, found = file.sha256 or scratch.sha256(file.path), None
+    if file.size <= plain.MAX_BYTES and options.encoding == "utf-8" and not options.columns:
+        found = scratch.value(scratch.key(sha256), lambda: plain.extent_of(unchanged_bytes(file.path, sha256), sha256))
     if not found:
         return _spooled(file, sha256, scratch, options)
     extent = Extent(*found)
-    for size, setting in ((extent.rows, "max_document_tokens"), (extent.length, "max_document_bytes")):
+    for size, setting in ((extent.rows, "max_document_tokens"), (extent.size, "max_document_bytes")):
         if size > getattr(options, setting):
             return Scan(file, sha256, Contents(faults={extent.doc_id: over_limit("the document", setting, options)}))
     return Scan(file, sha256, Contents([extent]))
@@ -46,8 +44,8 @@ def scan(file: File, scratch: Scratch, options: ReadOptions) -> Scan:
 def _spooled(file: File, sha256: str, scratch: Scratch, options: ReadOptions) -> Scan:
     def make(folder: Path) -> dict[str, Any]:
         try:
-            with file.path.open("rb") as stream, (folder / SPOOL).open("wb") as out:
-                found = vars(spool_file(stream, file.path, file.name, out, str(folder), options))
+            with (folder / SPOOL).open("wb") as out:
+                found = vars(spool_file(file.path, file.name, out, options))
         except UnreadableForNow:
             raise
         except Unreadable as error:
@@ -73,5 +71,6 @@ def _promised(file: File, fault: Fault) -> bool:
     name = file.name.lower()
     if fault.check == "empty-file":
         return file.named or not name.endswith(".txt") or "/pos/" in file.place.lower()
-    unreadable_store = name.endswith((".parquet", "carrel.db", "reader.db")) and fault.check in ("header", "encoding")
-    return file.named or name.endswith(ALWAYS_TABLES) or unreadable_store
+    # Another Parquet table or database is no fault, but bytes of another kind under their names are.
+    is_no_store = fault.check in ("header", "encoding", "format") and name.endswith((".parquet", *CARREL_DATABASES))
+    return file.named or name.endswith(ALWAYS_TABLES) or is_no_store

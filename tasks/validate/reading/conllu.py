@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import re
-from typing import BinaryIO
+from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lemmend.settings import ReadOptions
 from lemmend.tasks.validate.faults import BrokenRow
 from lemmend.tasks.validate.reading.columns import rows_of
-from lemmend.tasks.validate.reading.lines import Reading, blocks, split, wrong_width
+from lemmend.tasks.validate.reading.lines import Lines, Reading, wrong_width
 from lemmend.text.arrays import dictionary
 
 WIDTH = 10
@@ -22,11 +21,11 @@ NO_SPACE = "SpaceAfter=No"
 CUT_OFF = "[\t|](?:" + "|".join(NO_SPACE[:length] for length in range(len(NO_SPACE))) + ")$"
 
 
-def read(stream: BinaryIO, head: str, stem: str, options: ReadOptions) -> Reading:
+def read(batches: Iterator[Lines], head: str, stem: str) -> Reading:
     # A file with neither SpaceAfter nor the text says nothing about spacing.
     spaced = "SpaceAfter=" in head or "# text" in head
-    doc_id, documents, sid, in_sentence = stem, 0, 0, False
-    for lines in split(blocks(stream, options)):
+    doc_id, documents, sid, in_sentence, opens_paragraph = stem, 0, 0, False, False
+    for lines in batches:
         words = ~lines.matching(r"^\x{feff}?(?:#|\s*$)")
         opens_document = lines.matching(r"^\x{feff}?#\s*newdoc\b")
         ids = [doc_id]
@@ -44,6 +43,12 @@ def read(stream: BinaryIO, head: str, stem: str, options: ReadOptions) -> Readin
         in_sentence = bool(breaks[words][-1] == breaks[-1]) if words.any() else in_sentence and not breaks[-1]
         doc_id, sid = ids[-1], int(sids[-1])
 
+        # `# newpar` belongs to the next word.
+        paragraphs = np.cumsum(lines.matching(r"^#\s*newpar\b")) + opens_paragraph
+        new_paragraph = lines.matching(r"[\t|]NewPar=Yes")
+        new_paragraph[words] |= np.diff(paragraphs[words], prepend=0) > 0
+        opens_paragraph = bool(paragraphs[-1] > paragraphs[words].max(initial=0))
+
         whole = words & lines.matching(rf"^(?:[^\t]*\t){{{WIDTH - 1}}}[^\t]*$") & ~lines.matching(CUT_OFF)
         for doc, (line, text) in zip(docs[words & ~whole], lines.each(words & ~whole), strict=True):
             yield BrokenRow(wrong_width(text.count("\t") + 1, WIDTH, line, text), ids[doc], spoils_neighbours=False)
@@ -53,8 +58,9 @@ def read(stream: BinaryIO, head: str, stem: str, options: ReadOptions) -> Readin
             # An underscore stands for "not given".
             cells["lemma"] = pc.if_else(pc.equal(cells["lemma"], "_"), cells["token"], cells["lemma"])
             cells["pos"] = pc.if_else(pc.equal(cells["pos"], "_"), cells["xpos"], cells["pos"])
-            cells["misc"] = pc.if_else(
+            misc = pc.if_else(
                 pc.match_substring(cells["misc"], NO_SPACE), NO_SPACE, "SpaceAfter=Yes" if spaced else "_"
             )
+            cells["misc"] = pc.binary_join_element_wise(misc, pc.if_else(new_paragraph[whole], "|NewPar=Yes", ""), "")
             cells["id"] = dictionary(docs[whole], pa.array(ids)).cast(pa.string())
             yield rows_of({**cells, "sid": pa.array(sids[whole])}, lines.numbers)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import codecs
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import BinaryIO
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -14,7 +14,7 @@ from pyarrow import csv
 
 from lemmend.settings import ReadOptions
 from lemmend.tasks.validate.faults import BrokenRow, Fault, Unreadable, wrong_encoding
-from lemmend.text.arrays import Bools, Ints, numbers
+from lemmend.text.arrays import Bools, Ints, joined, numbers
 from lemmend.text.shard import WORD
 
 BLOCK_BYTES = 8 << 20
@@ -37,90 +37,88 @@ class Lines:
         return numbers(pc.match_substring_regex(self.text, pattern))
 
     def each(self, wanted: Bools) -> Iterator[tuple[int, str]]:
-        for place in np.flatnonzero(wanted):
-            yield int(self.numbers[place]), self.text[place].as_py()
+        return zip(self.numbers[wanted].tolist(), self.text.filter(wanted).to_pylist(), strict=True)
 
     def cells(self, places: dict[str, int], width: int, delimiter: str, quoted: bool) -> dict[str, pa.ChunkedArray]:
         """The wanted columns of lines that are known to be whole rows."""
         data = b"\n" + bytes_of(self.text)  # Arrow would drop a byte-order mark that came first
+        wanted = list(map(str, places.values()))
         table = csv.read_csv(
             pa.BufferReader(data),
             csv.ReadOptions(column_names=list(map(str, range(width))), use_threads=False, block_size=len(data) + 1),
             csv.ParseOptions(delimiter=delimiter, quote_char=quoted and '"', newlines_in_values=quoted),
-            csv.ConvertOptions(
-                column_types={str(place): WORD for place in places.values()},
-                include_columns=list(map(str, places.values())),
-            ),
+            csv.ConvertOptions(column_types=dict.fromkeys(wanted, WORD), include_columns=wanted),
         )
         return dict(zip(places, table.columns, strict=True))
 
 
-def bounds_of(strings: pa.StringArray) -> Ints:
-    """Where each string starts in the array's data, and where the last ends."""
-    return np.frombuffer(strings.buffers()[1], np.int32, len(strings) + 1, 4 * strings.offset)
-
-
 def bytes_of(strings: pa.StringArray) -> memoryview:
-    bounds = bounds_of(strings)
-    return memoryview(strings.buffers()[2]).cast("B")[bounds[0] : bounds[-1]]
+    """The strings end to end."""
+    return memoryview(joined(strings, np.array([len(strings)]), "")[0].as_buffer()).cast("B")
+
+
+def encoding_of(start: bytes, options: ReadOptions) -> str:
+    return "utf-16" if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else options.encoding
 
 
 def decode(data: bytes, options: ReadOptions) -> str:
+    encoding = encoding_of(data, options)
     try:
-        return data.decode(options.encoding).removeprefix(BOM)
+        return data.decode(encoding).removeprefix(BOM)
     except UnicodeError as error:
-        raise wrong_encoding(options, 1 + _lines_before(error)) from None
+        raise wrong_encoding(encoding, 1 + data.count(b"\n", 0, getattr(error, "start", 0))) from None
 
 
-def _lines_before(error: UnicodeError) -> int:
-    return error.object.count(b"\n", 0, error.start) if isinstance(error, UnicodeDecodeError) else 0
+def blocks(path: Path, encoding: str, skip: int = 0) -> Iterator[bytes]:
+    """The file after its first `skip` lines as UTF-8, in pieces that end with a line.
 
-
-def blocks(stream: BinaryIO, options: ReadOptions) -> Iterator[bytes]:
-    """The file as UTF-8, in pieces that end with a line."""
-    stream.seek(0)
-    decoder = codecs.getincrementaldecoder(options.encoding)()
-    rest, line = b"", 1
-    while True:
-        raw = stream.read(BLOCK_BYTES)
+    Bytes that cannot be decoded become surrogates, so that `split` can give the lines before them and name theirs.
+    """
+    with path.open(encoding=encoding, errors="surrogateescape", newline="") as text:
         try:
-            data = rest + decoder.decode(raw, final=not raw).encode()
-        except UnicodeError as error:
-            raise wrong_encoding(options, line + _lines_before(error)) from None
-        # A last CR may be half of a CRLF.
-        end = max(data.rfind(b"\n"), data.rfind(b"\r", 0, -1)) + 1 if raw else len(data)
-        if end:
-            yield data[:end].removeprefix(BOM.encode()) if line == 1 else data[:end]
-        if not raw:
-            return
-        rest, line = data[end:], line + (data.count(b"\n", 0, end) or data.count(b"\r", 0, end))
-        if len(rest) > MAX_ROW_BYTES:
-            raise Unreadable("too-large", f"the line is longer than {MAX_ROW_BYTES:,} bytes", line)
+            for _ in range(skip):
+                text.readline()
+            start = "" if skip else text.read(1).removeprefix(BOM)
+            while piece := start + text.read(BLOCK_BYTES) + text.readline(MAX_ROW_BYTES):
+                yield piece.encode(errors="surrogatepass")
+                start = ""
+        except UnicodeError:
+            raise wrong_encoding(encoding, None) from None
 
 
-def split(pieces: Iterator[bytes], quoted: bool = False) -> Iterator[Lines]:
-    """Lines that end in LF, CRLF or CR. With `quoted`, a line end between quotes does not end the row."""
-    rest, line = b"", 1
+def split(pieces: Iterator[bytes], encoding: str, line: int = 1) -> Iterator[Lines]:
+    """Lines that end in LF, CRLF or CR, numbered from `line`."""
     for piece in pieces:
-        data = rest + piece
-        codes = np.frombuffer(data, np.uint8)
-        ending = codes == ord("\n")
-        if b"\r" in data:
-            ending |= (codes == ord("\r")) & ~np.append(ending[1:], False)
-        ends = np.flatnonzero(ending) + 1
-        counts = np.arange(1, len(ends) + 1)
-        if quoted:
-            outside = np.searchsorted(np.flatnonzero(codes == ord('"')), ends) % 2 == 0
-            ends, counts = ends[outside], counts[outside]
-        bounds, counts = np.append(0, ends).astype(np.int32), np.append(0, counts)
-        if len(ends):
-            text = pa.StringArray.from_buffers(len(ends), pa.py_buffer(bounds), pa.py_buffer(data))
-            yield Lines(text, line + counts[:-1])
-        rest, line = data[bounds[-1] :], line + int(counts[-1])
-        if len(rest) > MAX_ROW_BYTES:
-            raise open_quote(line)
-    if rest:
-        yield Lines(pa.array([rest.decode()]), np.array([line]))
+        fault = None
+        try:
+            piece.decode()
+        except UnicodeDecodeError as error:
+            piece = piece[: max(piece.rfind(end, 0, error.start) for end in (b"\n", b"\r")) + 1]
+            fault = wrong_encoding(encoding, line + len(piece.splitlines()))
+        found = piece.splitlines(keepends=True)
+        if found and len(found[-1]) >= MAX_ROW_BYTES:
+            found.pop()
+            fault = Unreadable("too-large", f"the line is longer than {MAX_ROW_BYTES:,} bytes", line + len(found))
+        if found:
+            yield Lines(pa.array(found, pa.string()), np.arange(line, line + len(found)))
+        if fault:
+            raise fault
+        line += len(found)
+
+
+def quoted_rows(batches: Iterator[Lines]) -> Iterator[Lines]:
+    """Join the lines that quoted cells run over: a row ends only after an even number of quotes."""
+    rest = Lines(pa.array([], pa.string()), np.zeros(0, np.int64))
+    for lines in batches:
+        text, numbered = pa.concat_arrays([rest.text, lines.text]), np.append(rest.numbers, lines.numbers)
+        bounds = np.append(0, np.flatnonzero(np.cumsum(numbers(pc.count_substring(text, '"'))) % 2 == 0) + 1)
+        if len(bounds) > 1:
+            yield Lines(joined(text, np.diff(bounds), ""), numbered[bounds[:-1]])
+        rest = Lines(text[bounds[-1] :], numbered[bounds[-1] :])
+        if rest.text.nbytes > MAX_ROW_BYTES:
+            raise open_quote(int(rest.numbers[0]))
+    if len(rest.text):
+        yield Lines(joined(rest.text, np.array([len(rest.text)]), ""), rest.numbers[:1])
 
 
 def open_quote(line: int) -> Unreadable:

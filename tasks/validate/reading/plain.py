@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
-from lemmend.tasks.validate.reading.columns import REQUIRED
+from lemmend.tasks.validate.reading.columns import COLUMNS
 from lemmend.tasks.validate.reading.spool import Extent
 from lemmend.text.shard import WORD
 
@@ -28,7 +28,7 @@ def extent_of(data: bytes, sha256: str) -> Extent | None:
     rows = _count_rows(data, b"\n" + start[1] + b"\t")
     if not rows or "\ufffd" in doc_id or not doc_id.strip():
         return None
-    return Extent(doc_id, sha256, start.start(1), len(data) - start.start(1), rows, bare=True)
+    return Extent(doc_id, sha256, len(data), rows, line=2, bare=True, pieces=[])
 
 
 def _count_rows(data: bytes, prefix: bytes) -> int:
@@ -42,12 +42,13 @@ def _count_rows(data: bytes, prefix: bytes) -> int:
     return len(ends) if ends[-1] < len(windows) and (windows[ends] == prefix).all() else 0
 
 
-def parse(bodies: Sequence[memoryview]) -> pa.Table | None:
+def parse(files: Sequence[bytes]) -> pa.Table | None:
     """The rows of all the files; None if one of them needs a closer look."""
+    bodies = [memoryview(data)[data.index(b"\n") + 1 :] for data in files]
     try:
         return csv.read_csv(
             pa.BufferReader(bodies[0] if len(bodies) == 1 else b"\n".join(bodies)),
-            csv.ReadOptions(column_names=REQUIRED, use_threads=False, block_size=32 << 20),
+            csv.ReadOptions(column_names=COLUMNS, use_threads=False, block_size=32 << 20),
             csv.ParseOptions(delimiter="\t", quote_char=False),
             csv.ConvertOptions(column_types=TYPES, include_columns=list(TYPES), null_values=[]),
         )

@@ -11,11 +11,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from lemmend.settings import ReadOptions
 from lemmend.tasks.validate.faults import NoTable, Unreadable, UnreadableForNow
-from lemmend.tasks.validate.reading.columns import roles, rows_of, typed_rows
+from lemmend.tasks.validate.reading.columns import BATCH_ROWS, roles, rows_of, typed_rows
 from lemmend.tasks.validate.reading.lines import Reading
-
-BATCH_ROWS = 100_000
 
 
 @contextmanager
@@ -31,34 +30,30 @@ def _damage_refused(kind: str) -> Iterator[None]:
         raise Unreadable("damaged-file", f"the {kind} file is damaged or cut off ({type(error).__name__})") from None
 
 
-def _numbered(batches: Iterable[pa.RecordBatch]) -> Reading:
+def _numbered(batches: Iterable[pa.RecordBatch], options: ReadOptions) -> Reading:
     row = 1
     for batch in batches:
+        batch.validate(full=True)
         for start in range(0, batch.num_rows, BATCH_ROWS):
-            yield typed_rows(batch.slice(start, BATCH_ROWS), row + start)
+            yield typed_rows(batch.slice(start, BATCH_ROWS), options, row + start)
         row += batch.num_rows
 
 
-def read_parquet(path: Path) -> Reading:
+def read_parquet(path: Path, options: ReadOptions) -> Reading:
     with _damage_refused("Parquet"), path.open("rb") as stream:
         names = pq.read_schema(stream).names
         if {"source_row", "space_after"} <= set(names):
             raise NoTable("own-output", "lemmend wrote this table; `lemmend convert --to pos` makes input of an export")
-        wanted = [names[place] for place in roles(names).values()]
+        wanted = [names[place] for place in roles(names, options).values()]
         file = pq.ParquetFile(stream, read_dictionary=wanted, buffer_size=1 << 20, pre_buffer=False)
-        yield from _numbered(map(_checked, file.iter_batches(BATCH_ROWS, columns=wanted, use_threads=False)))
+        yield from _numbered(file.iter_batches(BATCH_ROWS, columns=wanted, use_threads=False), options)
 
 
-def read_arrow(path: Path) -> Reading:
+def read_arrow(path: Path, options: ReadOptions) -> Reading:
     with _damage_refused("Arrow"), path.open("rb") as stream:
         file = pa.ipc.open_file(stream)
-        roles(file.schema.names)
-        yield from _numbered(_checked(file.get_batch(place)) for place in range(file.num_record_batches))
-
-
-def _checked(batch: pa.RecordBatch) -> pa.RecordBatch:
-    batch.validate(full=True)
-    return batch
+        roles(file.schema.names, options)
+        yield from _numbered(map(file.get_batch, range(file.num_record_batches)), options)
 
 
 @contextmanager
@@ -88,12 +83,12 @@ def _select(names: Iterable[str], table: str) -> str:
     return f"SELECT {', '.join(cells)} FROM {table}"
 
 
-def read_sqlite(path: Path) -> Reading:
+def read_sqlite(path: Path, options: ReadOptions) -> Reading:
     with _database(path) as database:
         names = _column_names(database, "pos")
         if not names:
             raise NoTable("missing-table", "the database has no table named pos")
-        places = roles(names)
+        places = roles(names, options)
         database.text_factory = bytes
         query = _select((names[place] for place in places.values()), "pos")
         # SQLite's `.import` takes the header of every file but the first for a row.

@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lemmend.tasks.validate.checking.cells import rows_matching
 from lemmend.tasks.validate.faults import Fault
+from lemmend.tasks.validate.reading.columns import rows_matching
 from lemmend.text.arrays import Bools, Ints, encoded, numbers
 
 CELL = r'"(?:[^"]|"")*"'
