@@ -22,6 +22,7 @@ _CREDENTIAL = re.compile(r"://[^/@:]*:(?!\d+/).*@|^(https?|s3a?)://[^/]*@|\?", r
 _SECRET_VARIABLE = re.compile(r"KEY|SECRET|TOKEN|PASSWORD")
 # A shorter value, such as "1" or "true", is a switch and not a secret.
 _SHORTEST_SECRET = 8
+_S3_EXTRA = "it is the s3 extra; in lemmend's folder, run pip install '.[s3]'"
 
 
 def is_url(place: object) -> bool:
@@ -48,11 +49,11 @@ class Remote:
         try:
             fsspec.get_filesystem_class(protocol)
         except ImportError as error:
-            way_on = "pip install 'lemmend[s3]'" if protocol in ("s3", "s3a") else error
-            raise UsageError(f"{protocol}:// URLs need a package that is not installed: {way_on}") from None
+            way_on = _S3_EXTRA if protocol in ("s3", "s3a") else error
+            raise UsageError(f"{protocol}:// URLs need a package that is not installed ({way_on})") from None
         except ValueError:
             raise UsageError(f"{protocol}:// is no kind of URL that fsspec knows") from None
-        with _failures_named(url):
+        with failures_named(url):
             # Nothing is remembered, so that a process that lives long sees each new export.
             system, path = fsspec.url_to_fs(url, skip_instance_cache=True, use_listings_cache=False)
         return cls(system, path.rstrip("/"), url.rstrip("/"))
@@ -73,23 +74,23 @@ class Remote:
 
     def is_file(self) -> bool:
         # fsspec's own `isfile` says no when access is denied, too.
-        with suppress(FileNotFoundError), _failures_named(self.url):
+        with suppress(FileNotFoundError), failures_named(self.url):
             return bool(self.system.info(self.path)["type"] == "file")
         return False
 
     def children(self) -> list[Remote]:
-        with suppress(FileNotFoundError), _failures_named(self.url):
+        with suppress(FileNotFoundError), failures_named(self.url):
             paths = self.system.ls(self.path, detail=False) if self.can_list else []
             return [self / path.rstrip("/").rpartition("/")[2] for path in paths if path.rstrip("/") != self.path]
         return []
 
     def file_names(self) -> list[str]:
         """Of all files below this folder. Some tools mark a folder by an empty object, which is no file."""
-        with _failures_named(self.url):
+        with failures_named(self.url):
             return [path[len(self.path) + 1 :] for path in self.system.find(self.path) if not path.endswith("/")]
 
     def read_bytes(self) -> bytes:
-        with _failures_named(self.url):
+        with failures_named(self.url):
             return bytes(self.system.cat_file(self.path))
 
     def open(self, mode: Literal["rb"]) -> io.BytesIO:
@@ -116,14 +117,15 @@ class Remote:
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
-        with _failures_named(self.url, passing=()):
+        with failures_named(self.url, passing=()):
             if not self._is_object_store:
                 self.system.makedirs(self.path.rpartition("/")[0], exist_ok=True)
             yield
 
 
 @contextmanager
-def _failures_named(url: str, passing: tuple[type[Exception], ...] = (FileNotFoundError,)) -> Iterator[None]:
+def failures_named(url: str, passing: tuple[type[Exception], ...] = (FileNotFoundError,)) -> Iterator[None]:
+    """Turns a library's error, unless it is one of `passing`, into a LemmendError with no credential in it."""
     try:
         yield
     except passing:

@@ -188,7 +188,7 @@ def test_a_credential_in_a_url_is_refused_and_not_shown(service, artifacts, url)
 
 def test_a_missing_extra_is_named(service):
     script = "import sys; sys.modules['s3fs'] = None; from lemmend.cli import main; main(['verify', 's3://b/ponds'])"
-    assert "lemmend[s3]" in subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
+    assert "s3 extra" in subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
 
 
 def test_a_shared_folder_is_published_to_and_a_web_server_read(service, tmp_path):

@@ -10,7 +10,7 @@ from typing import Any
 
 from filelock import FileLock
 
-from lemmend.corpus.remote import Remote, _failures_named
+from lemmend.corpus.remote import Remote, failures_named
 from lemmend.errors import LemmendError, UsageError
 from lemmend.files import digest_of
 from lemmend.tasks.validate.faults import shown
@@ -27,7 +27,7 @@ def mirror(url: str, folder: Path) -> Path:
     name = remote.name.strip(".") or "input"
     files, incoming, index = folder / "files", folder / "incoming", folder / "versions.json"
     try:
-        with _failures_named(url):
+        with failures_named(url):
             found = remote.system.info(remote.path)
             is_folder = found["type"] == "directory"
             listing = remote.system.find(remote.path, detail=True) if is_folder else {remote.path: found}
@@ -54,7 +54,7 @@ def mirror(url: str, folder: Path) -> Path:
         for batch in (stale[start : start + BATCH] for start in range(0, len(stale), BATCH)):
             shutil.rmtree(incoming, ignore_errors=True)
             incoming.mkdir()
-            with _failures_named(url, passing=()):
+            with failures_named(url, passing=()):
                 remote.system.get(
                     [objects[local] for local in batch], [str(incoming / str(n)) for n in range(len(batch))]
                 )
