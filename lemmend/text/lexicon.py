@@ -102,13 +102,14 @@ class Lexicon:
 
     def pairs(self, left: Hashes, right: Hashes) -> NDArray[np.uint16]:
         """For neighbouring words, 0 if unfamiliar; else familiarity (1 to 3) * 16 + their two case classes."""
-        return _FAMILIARITY.astype(np.uint16).take(self._pair_entries(left, right))
+        return _FAMILIARITY.astype(np.uint16).take(self.pair_entries(left, right))
 
     def pair_grades(self, left: Hashes, right: Hashes) -> NDArray[np.uint16]:
         """How common each pair of neighbouring words is, more finely: see PAIR_GRADES."""
-        return self._pair_entries(left, right) >> np.uint16(4)
+        return self.pair_entries(left, right) >> np.uint16(4)
 
-    def _pair_entries(self, left: Hashes, right: Hashes) -> NDArray[np.uint16]:
+    def pair_entries(self, left: Hashes, right: Hashes) -> NDArray[np.uint16]:
+        """For neighbouring words, the pair's grade * 16 + their two case classes."""
         slots, checks = pair_slots(left, right)
         found = self._pairs.take(slots)
         values: NDArray[np.uint16] = (found & np.uint16(0xFF)) * ((found >> np.uint16(8)) == checks)

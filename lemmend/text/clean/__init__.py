@@ -13,6 +13,7 @@ from lemmend.settings import RepairOptions
 from lemmend.text.clean import (
     addresses,
     characters,
+    contractions,
     dropped_hyphens,
     hyphens,
     lemmas,
@@ -34,14 +35,14 @@ from lemmend.text.words import EDGE
 
 BEFORE_SPACING = (source_text, characters, quotes)
 AFTER_SPACING = (links, punctuation, splits, hyphens, quantities, dropped_hyphens, lost_spaces, lost_hyphens, lemmas)
-RULE_MODULES = (addresses, *BEFORE_SPACING, *AFTER_SPACING)
+RULE_MODULES = (contractions, addresses, *BEFORE_SPACING, *AFTER_SPACING)
 
 
 def clean(shard: Shard, options: RepairOptions, plugins: Sequence[ModuleType] = ()) -> Shard:
     draft = Draft(shard, options)
     ledger = Ledger(draft)
     survey(draft)
-    ledger.run(addresses)
+    ledger.run(contractions, addresses)
     source_text_use = source_text.read_source_texts(draft, shard.documents["source_text"].to_pylist())
     ledger.run(*BEFORE_SPACING)
     restore_spacing(draft)
