@@ -27,5 +27,5 @@ def contraction(draft: Draft) -> Iterator[Rewrite]:
             end = start + 1
             while forms[codes[end]] == "":
                 end += 1
-            lemma = " ".join(draft.words.spell(draft.lemma[start:end]))
+            lemma = " ".join(draft.words.spell(draft.lemma[start:end])).strip()
             yield start, end, [Piece(form, lemma, draft.tag.item(start))]
