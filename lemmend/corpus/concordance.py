@@ -1,25 +1,27 @@
-"""Find a query's matches in an export, each with the text around it."""
+"""A query's matches in an export, each with the text around it."""
 
 from __future__ import annotations
 
-import os
+import heapq
+import itertools
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
-from lemmend.corpus import Corpus
+from lemmend.corpus.matching import Scope, Spans, Tokens
 from lemmend.corpus.output import joined
-from lemmend.corpus.parts import Part, in_any, parts, sentence_rows
-from lemmend.corpus.query import Condition, Term
+from lemmend.corpus.parts import PartFiles, each_part
+from lemmend.corpus.query import Term
 from lemmend.text import arrays
-from lemmend.text.arrays import Bools, Ints, encoded, numbers, ranges, run_starts
+from lemmend.text.arrays import Ints, encoded, numbers, ranges, run_starts
+from lemmend.text.stop_words import folded
 
 BATCH_LINES = 10_000
+# How many tokens of context decide the order.
+SORTED_TOKENS = 3
 
 
 class Line(NamedTuple):
@@ -31,79 +33,80 @@ class Line(NamedTuple):
     right: str
 
 
-@dataclass(frozen=True)
-class Search:
-    terms: list[Term]
-    zones: Sequence[str] = ()
-    doc_ids: Sequence[str] = ()
+class RunningText:
+    """A part's text, to cut pieces from."""
 
-    def matches(self, corpus: Corpus, keep: int | None) -> Iterator[tuple[Part, int, Ints]]:
-        """For each part, the number of matches and the rows at which the first `keep` of them start."""
+    def __init__(self, part: PartFiles) -> None:
+        names = ["doc_id", "sentence_id", "token_id", "token", "space_after"]
+        self.tokens = part.read("tokens", names, ("doc_id", "token")).combine_chunks()
+        self._bounds = np.append(np.flatnonzero(run_starts(encoded(self.tokens["doc_id"])[0])), len(self.tokens))
+        self._spaced = numbers(self.tokens["space_after"]) | np.roll(numbers(self.tokens["token_id"]) == 1, -1)
 
-        def search(part: Part) -> tuple[Part, int, Ints]:
-            starts = self._starts(part)
-            return part, len(starts), starts[:keep].astype(np.int32)
+    def document_of(self, rows: Ints) -> Spans:
+        after = np.searchsorted(self._bounds, rows, "right")
+        return Spans(self._bounds[after - 1], self._bounds[after])
 
-        pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 4))
-        try:
-            yield from pool.map(search, parts(corpus))
-        finally:
-            pool.shutdown(cancel_futures=True)
-
-    def _starts(self, part: Part) -> Ints:
-        starts: Ints = np.zeros(0, np.int32)
-        if self.doc_ids and not in_any(part.read("documents", ["doc_id"])["doc_id"], self.doc_ids).any():
-            return starts
-        columns: dict[str, pa.ChunkedArray] = {}
-        # Words are rarer than tags, so they come first, and most parts need no second column.
-        conditions = [(at, condition) for at, term in enumerate(self.terms) for condition in term]
-        for number, (at, condition) in enumerate(sorted(conditions, key=lambda item: "pos" in item[1].column)):
-            if condition.column not in columns:
-                columns[condition.column] = part.read("tokens", [condition.column], [condition.column])[0]
-            meets = _meets(columns[condition.column], condition)
-            meets = meets[at : max(len(meets) - len(self.terms) + 1, 0) + at]
-            starts = starts[meets[starts]] if number else np.flatnonzero(meets)
-            if not len(starts):
-                return starts
-        if len(self.terms) > 1 or self.zones:
-            rows = sentence_rows(part.read("tokens", ["token_id"]))
-            starts = starts[rows[starts] == rows[starts + len(self.terms) - 1]]
-            if self.zones:
-                starts = starts[in_any(part.read("sentences", ["zone"], ["zone"])[0], self.zones)[rows[starts]]]
-        if self.doc_ids:
-            starts = starts[in_any(part.read("tokens", ["doc_id"])[0], self.doc_ids)[starts]]
-        return starts
+    def between(self, starts: Ints, ends: Ints) -> list[str]:
+        """The text of each run of tokens, with the space that follows it."""
+        rows = ranges(starts, ends - starts)
+        pieces = joined(self.tokens["token"].take(rows), pc.if_else(self._spaced[rows], " ", ""))
+        texts: list[str] = arrays.joined(pieces, ends - starts, "").to_pylist()
+        return texts
 
 
-def _meets(column: pa.ChunkedArray, condition: Condition) -> Bools:
-    found = [np.zeros(0, np.bool_)]
-    for chunk in column.chunks:
-        codes, strings = encoded(chunk)
-        wanted = np.append(numbers(pc.match_substring_regex(strings, condition.pattern)), False)
-        found.append(wanted.take(codes) if wanted.any() else np.zeros(len(codes), np.bool_))
-    return np.concatenate(found)
+class Concordance:
+    """The first `limit` lines, in the corpus's order or sorted by `left`, `match` or `right`.
+
+    Once they have been read, `total` is the number of all matches.
+    """
+
+    def __init__(self, scope: Scope, terms: Sequence[Term], limit: int, width: int, sort: str | None) -> None:
+        self.scope, self.terms, self.limit, self.width, self.sort = scope, terms, limit, width, sort
+        self.total = 0
+
+    def __iter__(self) -> Iterator[Line]:
+        if not self.sort:
+            for part, spans in self._matches():
+                wanted = max(self.limit - self.total + len(spans.starts), 0)
+                if wanted:
+                    yield from _lines(RunningText(part), Spans(spans.starts[:wanted], spans.ends[:wanted]), self.width)
+            return
+        keyed = itertools.chain.from_iterable(itertools.starmap(self._first_sorted, self._matches()))
+        yield from (line for _, line in heapq.nsmallest(self.limit, keyed, key=itemgetter(0)))
+
+    def _matches(self) -> Iterator[tuple[PartFiles, Spans]]:
+        for part, spans in each_part(self.scope.corpus, lambda part: (part, Tokens(part, self.scope).find(self.terms))):
+            self.total += len(spans.starts)
+            if len(spans.starts):
+                yield part, spans
+
+    def _first_sorted(self, part: PartFiles, spans: Spans) -> Iterator[tuple[str, Line]]:
+        text, (starts, ends) = RunningText(part), spans
+        document = text.document_of(starts)
+        if self.sort == "left":
+            lengths = np.minimum(starts - document.starts, SORTED_TOKENS)
+            rows = -ranges(1 - starts, lengths)  # From the match backwards.
+        else:
+            firsts = starts if self.sort == "match" else ends
+            lengths = np.minimum(ends + SORTED_TOKENS, document.ends) - firsts
+            rows = ranges(firsts, lengths)
+        codes, strings = encoded(text.tokens["token"])
+        keys = arrays.joined(folded(strings).take(codes[rows]), lengths)
+        first = numbers(pc.sort_indices(keys))[: self.limit]
+        lines = _lines(text, Spans(starts[first], ends[first]), self.width)
+        return zip(keys.take(first).to_pylist(), lines, strict=True)
 
 
-def lines(part: Part, starts: Ints, length: int, width: int) -> Iterator[Line]:
+def _lines(text: RunningText, spans: Spans, width: int) -> Iterator[Line]:
     """Each match with up to `width` characters of its document on either side."""
-    tokens = part.read("tokens", ["doc_id", "sentence_id", "token_id", "token", "space_after"], ("doc_id", "token"))
-    tokens = tokens.combine_chunks()
-    bounds = np.append(np.flatnonzero(run_starts(encoded(tokens["doc_id"])[0])), tokens.num_rows)
-    spaced = numbers(tokens["space_after"]) | np.roll(numbers(tokens["token_id"]) == 1, -1)
-
-    def text(firsts: Ints, ends: Ints) -> pa.Array:
-        rows = ranges(firsts, ends - firsts)
-        pieces = joined(tokens["token"].take(rows), pc.if_else(spaced[rows], " ", ""))
-        return arrays.joined(pieces, ends - firsts, "")
-
-    for at in range(0, len(starts), BATCH_LINES):
-        batch = starts[at : at + BATCH_LINES].astype(np.int64)
-        doc, ends = np.searchsorted(bounds, batch, "right"), batch + length
+    for at in range(0, len(spans.starts), BATCH_LINES):
+        starts, ends = (rows[at : at + BATCH_LINES] for rows in spans)
+        document = text.document_of(starts)
         # No token is shorter than a character, so `width` tokens are enough.
-        left = text(np.maximum(batch - width, bounds[doc - 1]), batch)
-        right = text(ends, np.minimum(ends + width, bounds[doc]))
-        keys = tokens.select(["doc_id", "sentence_id", "token_id"]).take(batch).to_pydict().values()
-        sides = zip(left.to_pylist(), text(batch, ends).to_pylist(), right.to_pylist(), strict=True)
+        left = text.between(np.maximum(starts - width, document.starts), starts)
+        right = text.between(ends, np.minimum(ends + width, document.ends))
+        keys = text.tokens.select(["doc_id", "sentence_id", "token_id"]).take(starts).to_pydict().values()
+        sides = zip(left, text.between(starts, ends), right, strict=True)
         for doc_id, sentence_id, token_id, (before, match, after) in zip(*keys, sides, strict=True):
             words = match.removesuffix(" ")
             after = (match[len(words) :] + after)[:width].rstrip(" ")

@@ -16,7 +16,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lemmend.corpus import Corpus
+from lemmend.corpus.reader import Corpus
 from lemmend.errors import UsageError
 from lemmend.terminal import printable
 from lemmend.text.arrays import encoded, run_starts, whole
@@ -49,6 +49,11 @@ def by_document(doc_ids: pa.Array | pa.ChunkedArray, lines: pa.LargeStringArray)
     data = memoryview(lines.buffers()[2])
     for place, doc_id in enumerate(ids.take(docs[starts]).to_pylist()):
         yield doc_id, data[bounds[place] : bounds[place + 1]]
+
+
+def no_formula(text: str) -> str:
+    """The text as a CSV cell that no spreadsheet runs."""
+    return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
 def _escaped(text: str) -> str:

@@ -3,35 +3,66 @@
 from __future__ import annotations
 
 import difflib
-from collections.abc import Sequence
+import os
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from lemmend.corpus import Corpus
+from lemmend.corpus.reader import Corpus
 from lemmend.errors import LemmendError, UsageError
 from lemmend.text.arrays import Bools, Ints, codes_in, numbers
 from lemmend.text.shard import ZONES
 
+# Two more names that `--zone` takes.
+PROSE, EVERYWHERE = "prose", "all"
 
-class Part:
+T = TypeVar("T")
+
+
+class PartFiles:
     """The files of the same number in `documents`, `tokens`, `sentences` and `edits`."""
 
     def __init__(self, corpus: Corpus, number: int) -> None:
         self.corpus, self.number = corpus, number
 
     def read(self, table: str, columns: Sequence[str], as_dictionary: Sequence[str] = ("doc_id",)) -> pa.Table:
-        path = self.corpus.files(table)[self.number]
+        """A column that the file lacks, as one of an older format may, is all null."""
+        path = self.corpus.file(f"{table}/part-{self.number:05}.parquet")
         try:
             with pq.ParquetFile(path, read_dictionary=[name for name in columns if name in as_dictionary]) as file:
-                return file.read(columns)
+                found, rows = file.read(columns, use_threads=False), file.metadata.num_rows
         except (OSError, pa.ArrowInvalid) as error:
             raise damaged(f"{path} cannot be read ({error})") from None
+        return pa.table({name: found[name] if name in found.column_names else pa.nulls(rows) for name in columns})
 
 
-def parts(corpus: Corpus) -> list[Part]:
-    return [Part(corpus, number) for number in range(len(corpus.files("documents")))]
+def parts(corpus: Corpus) -> list[PartFiles]:
+    return [PartFiles(corpus, number) for number in range(len(corpus.files("documents")))]
+
+
+def each_part(corpus: Corpus, work: Callable[[PartFiles], T]) -> Iterator[T]:
+    """The result for each part, in order. Threads work only a few parts ahead, so memory stays bounded."""
+    threads = min(os.cpu_count() or 1, 4)
+    with ThreadPoolExecutor(threads) as pool:
+        started: deque[Future[T]] = deque()
+        for part in parts(corpus):
+            started.append(pool.submit(work, part))
+            if len(started) > threads:
+                yield started.popleft().result()
+        yield from (future.result() for future in started)
+
+
+def in_zones(part: PartFiles, zones: Sequence[str]) -> Bools:
+    """Which of a part's sentences stand in these zones; all do if none is named."""
+    zone = part.read("sentences", ["zone"], ["zone"])[0]
+    if not zones or EVERYWHERE in zones:
+        return np.ones(len(zone), np.bool_)
+    return in_any(zone, zones) | (PROSE in zones and numbers(part.read("sentences", ["prose"])[0]))
 
 
 def sentence_rows(tokens: pa.Table) -> Ints:
@@ -51,16 +82,17 @@ def damaged(what: str) -> LemmendError:
 def known_zones(given: Sequence[str]) -> list[str]:
     zones = [zone for item in given for zone in item.split(",")]
     for zone in zones:
-        if zone not in ZONES:
-            raise UsageError(f"There is no zone {zone}; there are {', '.join(ZONES)}")
+        if zone not in (*ZONES, PROSE, EVERYWHERE):
+            raise UsageError(f"There is no zone {zone}; there are {', '.join(ZONES)}, {PROSE} and {EVERYWHERE}")
     return zones
 
 
-def known_documents(corpus: Corpus, doc_ids: list[str]) -> list[str]:
-    for doc_id in doc_ids:
-        if not corpus.arrow("documents", ["doc_id"], doc_id).num_rows:
-            raise no_such_document(corpus, doc_id)
-    return doc_ids
+def known_documents(corpus: Corpus, doc_ids: Sequence[str]) -> Bools:
+    """Which documents have these ids; all do if none is named."""
+    ids = corpus.arrow("documents", ["doc_id"])[0]
+    if missing := set(doc_ids).difference(ids.to_pylist()):
+        raise no_such_document(corpus, min(missing))
+    return in_any(ids, doc_ids) | (not doc_ids)
 
 
 def no_such_document(corpus: Corpus, doc_id: str) -> UsageError:

@@ -13,7 +13,6 @@ import pyarrow.compute as pc
 from lemmend.tasks.export.report_plots import histogram, rounded
 from lemmend.tasks.export.report_tables import Tables
 from lemmend.tasks.features.groups import Floats
-from lemmend.tasks.features.totals import summed
 from lemmend.text.arrays import encoded, numbers
 from lemmend.text.shard import UPOS
 
@@ -103,7 +102,13 @@ def _outliers(doc_ids: pa.ChunkedArray, values: dict[Measure, Floats]) -> dict[s
 
 def _lemma_counts(vocabulary: pa.Table) -> pa.Table:
     nouns = pc.and_not(pc.is_in(vocabulary["pos"], pa.array(["NOUN", "PROPN"])), vocabulary["stop"])
-    return summed(vocabulary.filter(nouns).select(["lemma", "prose_count"]), ["lemma"])
+    return _summed(vocabulary.filter(nouns).select(["lemma", "prose_count"]))
+
+
+def _summed(table: pa.Table) -> pa.Table:
+    """The second column's sum for each value of the first."""
+    label, count = table.column_names
+    return table.group_by(label, use_threads=False).aggregate([(count, "sum")])
 
 
 def _top(pieces: Iterable[pa.Table]) -> list[tuple[str, float]]:
@@ -128,5 +133,5 @@ def _keywords(tables: Tables) -> dict[str, Any]:
         if not first:
             for row in piece[: 10 * TOP].to_pylist():
                 first.setdefault(row["doc_id"], []).append(row["lemma"])
-    keywords = _top([summed(pa.concat_tables(sums), ["lemma"])])
+    keywords = _top([_summed(pa.concat_tables(sums))])
     return {"keywords": keywords, "first_keywords": list(first.items())[:TOP]}

@@ -3,6 +3,5 @@
 from lemmend.settings import FeatureOptions
 from lemmend.tasks.features.columns import COLUMNS, RANGES
 from lemmend.tasks.features.description import corpus_tables, describe
-from lemmend.tasks.features.words import stop_list
 
-__all__ = ["COLUMNS", "RANGES", "FeatureOptions", "corpus_tables", "describe", "stop_list"]
+__all__ = ["COLUMNS", "RANGES", "FeatureOptions", "corpus_tables", "describe"]

@@ -8,9 +8,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lemmend.tasks.features.strings import matches
 from lemmend.tasks.features.text import Text
 from lemmend.text.arrays import Bools, Ints, joined, numbers, ranges
+from lemmend.text.stop_words import matches
 
 _REACH = 12
 _CLAUSE_MARK = re.compile(r" [()\[\];:.=\"“”] ")

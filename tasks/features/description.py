@@ -20,7 +20,7 @@ from lemmend.tasks.features.duplicates import find_duplicates, sketch
 from lemmend.tasks.features.front_matter import front_matter
 from lemmend.tasks.features.keywords import keywords
 from lemmend.tasks.features.sentences import measure_sentences, sentence_columns
-from lemmend.tasks.features.subjects import count_subjects, terms
+from lemmend.tasks.features.subjects import count_subjects, counted
 from lemmend.tasks.features.text import Text
 from lemmend.tasks.features.vocabulary import count_lemmas, vocabulary
 from lemmend.text.shard import Shard
@@ -64,9 +64,9 @@ def corpus_tables(
     """
     documents = sum(len(part) for part in parts("signatures"))
     tables: dict[str, Callable[[], Iterable[pa.Table]]] = {
-        "vocabulary": lambda: vocabulary(partial(parts, "lemmas"), options),
+        "vocabulary": lambda: vocabulary(parts("lemmas"), options),
         "keywords": lambda: keywords(partial(parts, "content"), documents, options),
-        "terms": lambda: terms(partial(parts, "phrases"), options),
+        "terms": lambda: counted(parts("phrases"), "term", options.min_term_count),
         "abbreviations": lambda: map(_decoded, parts("abbreviations")),
         "duplicates": lambda: [find_duplicates(parts("signatures"), options.near_duplicate)],
     }

@@ -12,8 +12,7 @@ import pyarrow.compute as pc
 from lemmend.settings import FeatureOptions
 from lemmend.tasks.features.groups import Floats, Groups, runs
 from lemmend.tasks.features.strings import Hashes, hashed, look_up
-from lemmend.tasks.features.subjects import shard_totals
-from lemmend.tasks.features.totals import totals
+from lemmend.tasks.features.subjects import counted
 from lemmend.text.arrays import Ints, encoded, numbers, whole
 
 # Processors differ in the last bit of a logarithm. Rounding keeps that out of the files and the ranks.
@@ -31,13 +30,13 @@ class _Background:
 
 
 def keywords(parts: Callable[[], Iterable[pa.Table]], documents: int, options: FeatureOptions) -> Iterator[pa.Table]:
-    background = _background(parts, documents)
+    background = _background(parts(), documents)
     return (_best(part, background, options.keywords) for part in parts())
 
 
-def _background(parts: Callable[[], Iterable[pa.Table]], documents: int) -> _Background:
+def _background(parts: Iterable[pa.Table], documents: int) -> _Background:
     words, lemmas, counts = 0, [np.zeros(0, np.uint64)], [np.zeros((0, 2), np.int64)]
-    for piece in totals(lambda: (shard_totals(part, "lemma") for part in parts()), ["lemma"]):
+    for piece in counted(parts, "lemma"):
         words += int(numbers(piece["count"]).sum())
         shared = piece.filter(pc.greater(piece["document_count"], 1))
         lemmas.append(hashed(whole(shared["lemma"])))

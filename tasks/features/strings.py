@@ -1,13 +1,14 @@
-"""Whole-array work on strings: hashing, joining and matching."""
+"""Whole-array work on strings: hashing, and looking up by hash."""
 
 from __future__ import annotations
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from lemmend.text.arrays import Bools, Ints, numbers
+from lemmend.text.arrays import Ints
+from lemmend.text.stop_words import folded
+from lemmend.text.stop_words import matches as matches
 
 Hashes = NDArray[np.uint64]
 
@@ -46,18 +47,6 @@ def hashed(strings: pa.Array) -> Hashes:
         more = np.flatnonzero(left > 8)
         rows, starts, left = rows[more], starts[more] + 8, left[more] - 8
     return hashes
-
-
-def matches(strings: pa.Array, pattern: str, among: Bools) -> Bools:
-    """Which strings match. Only those marked in `among` are tried, since most can be ruled out more cheaply."""
-    found = np.zeros(len(strings), np.bool_)
-    found[among] = numbers(pc.match_substring_regex(strings.filter(among), pattern))
-    return found
-
-
-def folded(strings: pa.Array) -> pa.Array:
-    """In lower case, with straight apostrophes."""
-    return pc.replace_substring(pc.utf8_lower(strings), "’", "'")
 
 
 def lowered(strings: pa.Array) -> tuple[Ints, pa.Array, Hashes]:

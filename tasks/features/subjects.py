@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from lemmend.settings import FeatureOptions
 from lemmend.tasks.features.groups import runs
 from lemmend.tasks.features.strings import lowered
 from lemmend.tasks.features.text import Text, tag_set
 from lemmend.tasks.features.totals import totals
-from lemmend.tasks.features.words import is_stop
-from lemmend.text.arrays import Bools, Ints, dictionary, encoded, joined, numbers, ranges
+from lemmend.text.arrays import Bools, Ints, dictionary, encoded, joined, ranges
+from lemmend.text.stop_words import is_stop
 
 LONGEST_TERM = 6
 
@@ -23,7 +22,7 @@ def count_subjects(text: Text, prose: Bools, options: FeatureOptions) -> dict[st
     codes, lemmas, _ = lowered(text.lemmas)
     places = np.flatnonzero(prose & tag_set("NOUN", "PROPN", "VERB", "ADJ").take(text.tag))
     lemma = codes.take(text.lemma.take(places))
-    stops = is_stop(pa.concat_arrays([lemmas, text.forms.lower]), options)
+    stops = is_stop(pa.concat_arrays([lemmas, text.forms.lower]), options.stop_words)
     stop = stops.take(lemma) | stops[len(lemmas) :].take(text.form.take(places))
     places, lemma = places[~stop], lemma[~stop]
 
@@ -56,15 +55,11 @@ def _count_phrases(text: Text, places: Ints, lemma: Ints, lemmas: pa.Array) -> p
     return text.partial(owner[firsts], term=dictionary(phrase[firsts], phrases), count=counts[order].astype(np.int32))
 
 
-def shard_totals(part: pa.Table, key: str) -> pa.Table:
-    """A shard's count and document_count for each distinct string in the column `key`."""
-    codes, strings = encoded(part[key])
-    documents = np.bincount(codes, minlength=len(strings))
-    counts = np.bincount(codes, numbers(part["count"]), len(strings)).astype(np.int64)
-    table = pa.table({key: strings.cast(pa.string()), "count": counts, "document_count": documents})
-    return table if documents.all() else table.filter(documents > 0)
-
-
-def terms(parts: Callable[[], Iterable[pa.Table]], options: FeatureOptions) -> Iterator[pa.Table]:
-    for piece in totals(lambda: (shard_totals(part, "term") for part in parts()), ["term"]):
-        yield piece.filter(pc.greater_equal(piece["count"], options.min_term_count)).sort_by("term")
+def counted(parts: Iterable[pa.Table], key: str, least: int = 1) -> Iterator[pa.Table]:
+    """The corpus's count and document_count for each string in the column `key` that has at least `least` uses."""
+    each = f"SELECT {key}, sum(count)::BIGINT AS uses, count(*) AS documents FROM piece GROUP BY ALL"
+    overall = f"""
+        SELECT {key}, sum(uses)::BIGINT AS count, sum(documents)::BIGINT AS document_count
+        FROM sums GROUP BY ALL HAVING count >= {least:d} ORDER BY {key}
+    """
+    return totals(parts, each, overall)

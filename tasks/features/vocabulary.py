@@ -2,21 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pyarrow as pa
 
 from lemmend.settings import FeatureOptions
 from lemmend.tasks.features.groups import runs
-from lemmend.tasks.features.strings import folded
 from lemmend.tasks.features.text import Text
-from lemmend.tasks.features.totals import summed, totals
-from lemmend.tasks.features.words import is_stop
+from lemmend.tasks.features.totals import totals
 from lemmend.text.arrays import Bools, dictionary, whole
 from lemmend.text.shard import UPOS
+from lemmend.text.stop_words import folded, is_stop
 
-_KEYS = ["lemma", "pos"]
+_EACH = """
+SELECT lemma, pos, sum(count)::BIGINT AS uses, count(*) AS documents,
+    sum(prose_count)::BIGINT AS prose_uses, count(*) FILTER (prose_count > 0) AS prose_documents
+FROM piece GROUP BY ALL
+"""
+_OVERALL = """
+SELECT lemma, pos, sum(uses)::BIGINT AS count, sum(documents)::BIGINT AS document_count,
+    sum(prose_uses)::BIGINT AS prose_count, sum(prose_documents)::BIGINT AS prose_document_count
+FROM sums GROUP BY ALL ORDER BY lemma, pos
+"""
 
 
 def count_lemmas(text: Text, prose: Bools) -> pa.Table:
@@ -39,18 +47,6 @@ def count_lemmas(text: Text, prose: Bools) -> pa.Table:
     )
 
 
-def vocabulary(parts: Callable[[], Iterable[pa.Table]], options: FeatureOptions) -> Iterator[pa.Table]:
-    for piece in totals(lambda: map(_shard_totals, parts()), _KEYS):
-        piece = piece.sort_by([(key, "ascending") for key in _KEYS])
-        yield piece.append_column("stop", pa.array(is_stop(folded(whole(piece["lemma"])), options)))
-
-
-def _shard_totals(part: pa.Table) -> pa.Table:
-    prose_count = whole(part["prose_count"])
-    counts = {
-        "count": part["count"],
-        "document_count": np.ones(len(part), np.int8),
-        "prose_count": prose_count,
-        "prose_document_count": prose_count.cast(pa.bool_()).cast(pa.int8()),
-    }
-    return summed(pa.table({key: whole(part[key]) for key in _KEYS} | counts), _KEYS)
+def vocabulary(parts: Iterable[pa.Table], options: FeatureOptions) -> Iterator[pa.Table]:
+    for piece in totals(parts, _EACH, _OVERALL):
+        yield piece.append_column("stop", pa.array(is_stop(folded(whole(piece["lemma"])), options.stop_words)))

@@ -1,8 +1,11 @@
 import json
 import sys
+from pathlib import Path
+from xml.etree import ElementTree
 
 import conllu
 import pytest
+from commands.written import written_export
 from exports import bare_export
 from tables import rows
 
@@ -55,7 +58,7 @@ def test_conllu_parses_and_its_text_is_its_tokens(export, corpus, tmp_path):
 
 def test_json_lines_hold_each_sentence_with_its_tokens(export, corpus, tmp_path):
     records = [json.loads(line) for line in convert(export, tmp_path / "all.jsonl").read_bytes().splitlines()]
-    keys = ["doc_id", "sentence_id", "zone", "section", "text"]
+    keys = ["doc_id", "sentence_id", "paragraph_id", "zone", "section", "text"]
     assert [{key: record[key] for key in keys} for record in records] == corpus.arrow("sentences", keys).to_pylist()
     for key, column in {"tokens": "token", "lemmas": "lemma", "pos": "pos", "space_after": "space_after"}.items():
         assert [value for record in records for value in record[key]] == corpus.arrow("tokens")[column].to_pylist()
@@ -66,7 +69,7 @@ def test_text_has_a_sentence_a_line(export, tmp_path, capsys):
     assert (out / "b.txt").read_text() == "The cats sat.\nThey left.\n"
     capsys.readouterr()
     convert(export, "-", "--to", "txt", "--zone", "body")
-    assert capsys.readouterr().out == (out / "a 1.txt").read_text(encoding="utf-8") + "\nThe cats sat.\nThey left.\n"
+    assert capsys.readouterr().out == (out / "a 1.txt").read_text(encoding="utf-8") + "\n\nThe cats sat.\nThey left.\n"
     assert not list(convert(export, tmp_path / "none", "--to", "txt", "--zone", "references").iterdir())
 
 
@@ -79,12 +82,67 @@ def test_no_token_breaks_a_line_or_drives_the_terminal(tmp_path, capsys, monkeyp
     assert [word["form"] for word in conllu.parse(texts["conllu"])[0]] == ["a b", "c d", "e f", "g h", "\x1b[2J", "i j"]
     assert [json.loads(line)["tokens"] for line in texts["jsonl"].splitlines()] == [words]
     assert len(texts["txt"].splitlines()) == 1
+    assert [line.count("\t") for line in texts["vrt"].splitlines() if line[0] != "<"] == [2] * 6
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     convert(export, "-", "--to", "txt")
     assert "\\x1b[2J" in capsys.readouterr().out
 
 
-@pytest.mark.parametrize("arguments", [[], ["--to", "txt", "--zone", "middle"]])
+@pytest.mark.parametrize(
+    "arguments", [[], ["--to", "txt", "--zone", "middle"], ["--to", "txt", "--passages", "9"], ["--passages", "0"]]
+)
 def test_mistakes_are_usage_errors(export, tmp_path, arguments):
     assert main(["convert", str(export), str(tmp_path / "out"), *arguments]) == 2
     assert not (tmp_path / "out").exists()
+
+
+@pytest.fixture(scope="module")
+def structured(tmp_path_factory):
+    book = (
+        "¶ @abstract In short . | ¶ @heading Notes | ¶ Frogs sing . | Toads <s> & newts do not . | ¶ Ponds dry up . "
+        "| ¶ @heading Notes | ¶ Herons wait . | ¶ Fish hide . | ¶ @references Lind 2004 ."
+    )
+    metadata = {"a": {"Main genre": 'a "<novel>"', "id": "7"}}
+    return written_export(tmp_path_factory.mktemp("structured"), {"a": book, "b": "One . | Two ."}, metadata=metadata)
+
+
+def test_paragraphs_are_kept_where_they_are_known(structured, tmp_path):
+    text = convert(structured, tmp_path / "all.txt", "--zone", "body").read_text()
+    first = "Frogs sing.\nToads <s> & newts do not.\n\nPonds dry up.\n\nHerons wait.\n\nFish hide.\n"
+    assert text == first + "\n\nOne.\nTwo.\n"
+    sentences = convert(structured, tmp_path / "all.conllu", "--zone", "body").read_text().split("\n\n")[:-1]
+    assert ["# newpar\n" in sentence for sentence in sentences] == [True, False, True, True, True, False, False]
+
+
+def test_vertical_text_is_well_formed_with_its_metadata_and_glue(structured, tmp_path):
+    text = convert(structured, tmp_path / "all.vert").read_text()
+    a, b = ElementTree.fromstring(f"<corpus>{text}</corpus>")
+    assert a.attrib == {"id": "a", "main_genre": 'a "<novel>"', "id_": "7"}
+    assert [len(paragraph) for paragraph in a] == [1, 1, 2, 1, 1, 1, 1, 1]
+    assert a[2][1].attrib == {"id": "4", "zone": "body", "section": "Notes"}
+    assert a[2][1].text.splitlines()[1:4] == ["Toads\tNOUN\ttoads", "<s>\tNOUN\t<s>", "&\tPUNCT\t&"]
+    assert [sentence.tag for sentence in b] == ["s", "s"]
+    assert text.endswith("Two\tNOUN\ttwo\n<g/>\n.\tPUNCT\t.\n</s>\n</doc>\n")
+
+
+@pytest.mark.parametrize(
+    ("size", "middle"),
+    [
+        (99, ["Frogs sing. Toads <s> & newts do not.\n\nPonds dry up.", "Herons wait.\n\nFish hide."]),
+        (9, ["Frogs sing. Toads <s> & newts do not.", "Ponds dry up.", "Herons wait.\n\nFish hide."]),
+        (3, ["Frogs sing.", "Toads <s> &", "newts do not.", "Ponds dry up.", "Herons wait.", "Fish hide."]),
+    ],
+)
+def test_passages_keep_to_their_size_and_their_section(structured, tmp_path, size, middle):
+    lines = convert(structured, tmp_path / "all.jsonl", "--passages", str(size)).read_text().splitlines()
+    passages = list(map(json.loads, lines))
+    assert [passage["text"] for passage in passages] == ["In short.", *middle, "One. Two."]
+    assert (passages[1]["id"], passages[1]["section"], passages[1]["first_sentence"]) == ("a#2", "Notes", 3)
+
+
+@pytest.mark.parametrize("options", [*(["--to", to] for to in FORMATS), ["--passages", "50"]])
+def test_format_1_converts_without_paragraphs(tmp_path, options):
+    out = convert(Path(__file__).parents[1] / "fixtures" / "release-1", tmp_path / "out", *options)
+    texts = [path.read_text(encoding="utf-8") for path in out.iterdir()]
+    assert texts
+    assert not any("newpar" in text or "<p " in text for text in texts)

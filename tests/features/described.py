@@ -1,6 +1,7 @@
 """Features of texts exactly as written, with no repairs before them.
 
 The notation is that of tables.py. A sentence may open with its zone, as in `@front`; otherwise it is body.
+Before that, `¶` opens a paragraph.
 """
 
 from __future__ import annotations
@@ -20,15 +21,20 @@ def rebuilt(texts: dict[str, str], foreign: Collection[str] = ()) -> Shard:
     """A shard as the sentences stage would leave it."""
     tokens, sentences = [], []
     for doc_id, text in sorted(texts.items()):
+        paragraph_id = section = None
         for sentence_id, sentence in enumerate(filter(None, text.split(" | ")), 1):
-            items = sentence.split()
+            items = sentence.removeprefix("¶").split()
+            paragraph_id = (paragraph_id or 0) + 1 if sentence.startswith("¶") else paragraph_id
             zone = items.pop(0)[1:] if items[0].startswith("@") else "body"
             parsed = [tables.token(item) for item in items]
             where = {"doc_id": doc_id, "sentence_id": sentence_id}
             written = re.sub(r" (?=[.,;:)\]])|(?<=[(\[]) ", "", " ".join(word for word, _, _ in parsed))
-            sentences.append({**where, "text": written, "zone": zone})
+            section = written if zone == "heading" else section
+            sentences.append({**where, "text": written, "zone": zone, "section": section, "paragraph_id": paragraph_id})
             for token_id, (word, lemma, pos) in enumerate(parsed, 1):
-                tokens.append({**where, "token_id": token_id, "token": word, "lemma": lemma, "pos": pos})
+                written = written.lstrip().removeprefix(word)
+                columns = {"token": word, "lemma": lemma, "pos": pos, "space_after": written[:1] in ("", " ")}
+                tokens.append({**where, "token_id": token_id, **columns})
     documents = {"doc_id": sorted(texts), "language": ["other" if name in foreign else "en" for name in sorted(texts)]}
     return Shard(
         pa.table(documents, pa.schema(dict.fromkeys(documents, pa.string()))),

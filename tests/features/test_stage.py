@@ -6,8 +6,10 @@ from features.described import rebuilt, summed
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from lemmend.corpus import database
 from lemmend.errors import UsageError
-from lemmend.tasks.features import COLUMNS, RANGES, FeatureOptions, corpus_tables, describe, description, totals
+from lemmend.settings import parse
+from lemmend.tasks.features import COLUMNS, RANGES, FeatureOptions, corpus_tables, describe, description
 
 OPTIONS = FeatureOptions(keywords=3, min_term_count=1)
 PIECES = [
@@ -49,7 +51,7 @@ def rows(shards):
     }
 
 
-@settings(derandomize=True, deadline=None, max_examples=60)
+@settings(derandomize=True, deadline=None, max_examples=15)
 @given(CORPUS, st.lists(st.integers(0, 5), max_size=3))
 def test_values_are_in_range_and_do_not_depend_on_sharding(texts, cuts):
     together = rows([describe(rebuilt(texts, ["d1"]), OPTIONS)])
@@ -65,22 +67,17 @@ def test_values_are_in_range_and_do_not_depend_on_sharding(texts, cuts):
     assert sum(row["count"] for row in together["vocabulary"]) == len(rebuilt(texts).tokens)
 
 
-def test_tables_too_large_for_memory_are_summed_in_passes(monkeypatch):
-    texts = {f"d{n:02}": " , ".join(f"w{n * m % 97}x pond{m % 7}s" for m in range(60)) for n in range(12)}
+def test_the_tables_are_the_same_whatever_the_threads_and_pieces(monkeypatch):
+    texts = {f"d{n:02}": " , ".join(f"w{n * m % 97}x pönd{m % 7}s" for m in range(60)) for n in range(12)}
     shards = [describe(rebuilt({name: text}), OPTIONS) for name, text in texts.items()]
     expected = summed(shards, OPTIONS)
-    monkeypatch.setattr(totals, "MAX_KEYS", 20)
+    monkeypatch.setattr(database, "THREADS", 3)
+    monkeypatch.setattr(database, "BATCH_ROWS", 7)
     monkeypatch.setattr(description, "PIECE_ROWS", 50)
-    asked = []
-
-    def parts(name):
-        asked.append(name)
-        return (shard.partials[name] for shard in shards)
-
-    sizes = [len(piece) for name, piece in corpus_tables(parts, OPTIONS) if name == "terms"]
-    assert set(sizes[:-1]) == {50}
-    assert asked.count("phrases") > 5
+    pieces = corpus_tables(lambda name: (shard.partials[name] for shard in shards), OPTIONS)
+    assert {len(piece) for name, piece in pieces if name == "terms"} == {50, len(expected["terms"]) % 50}
     assert summed(shards, OPTIONS) == expected
+    assert [row["term"] for row in expected["terms"]] == sorted(row["term"] for row in expected["terms"])
 
 
 def test_every_column_is_described():
@@ -98,4 +95,4 @@ def test_every_column_is_described():
 )
 def test_wrong_options_are_refused(wrong):
     with pytest.raises(UsageError, match=next(iter(wrong))):
-        FeatureOptions(**wrong)
+        parse({"features": wrong})

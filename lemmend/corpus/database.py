@@ -1,0 +1,55 @@
+"""DuckDB, as lemmend uses it: on Arrow tables that it is handed, offline, and in bounded memory."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import duckdb
+import pyarrow as pa
+
+from lemmend.errors import LemmendError
+
+# Work beyond this goes to temporary files. The process needs about as much again around it.
+MEMORY_LIMIT = "800MB"
+# Each thread has hash tables of its own, which must fit in that limit.
+THREADS = min(os.cpu_count() or 1, 4)
+BATCH_ROWS = 100_000
+
+
+class Database:
+    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
+        self._connection = connection
+
+    def add(self, name: str, piece: pa.Table, select: str = "FROM piece") -> None:
+        """Append the rows of `select`, which reads `piece`, to a table that is made if need be."""
+        self._connection.register("piece", piece)
+        self._connection.execute(f"CREATE TABLE IF NOT EXISTS {name} AS {select} LIMIT 0; INSERT INTO {name} {select}")
+
+    def rows(self, select: str, **parameters: object) -> Iterator[pa.Table]:
+        """The result in pieces, of which there is at least one."""
+        reader = self._connection.sql(select, params=parameters).to_arrow_reader(BATCH_ROWS)
+        yield reader.schema.empty_table()
+        yield from (pa.table(batch) for batch in reader)
+
+
+@contextmanager
+def database() -> Iterator[Database]:
+    with tempfile.TemporaryDirectory(prefix="lemmend-") as scratch:
+        config: dict[str, str | bool | int | float | list[str]] = {
+            "temp_directory": scratch,
+            "memory_limit": MEMORY_LIMIT,
+            "threads": THREADS,
+            "preserve_insertion_order": False,
+            "autoinstall_known_extensions": False,
+            "autoload_known_extensions": False,
+        }
+        with duckdb.connect(config=config) as connection:
+            # Files and the network are shut off only now, since that also forbids naming the temporary folder.
+            connection.execute("SET enable_progress_bar = false; SET enable_external_access = false")
+            try:
+                yield Database(connection)
+            except (duckdb.IOException, duckdb.OutOfMemoryException) as error:
+                raise LemmendError(f"No room to sum the corpus; set TMPDIR to a larger disk. {error}") from None
