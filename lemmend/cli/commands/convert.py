@@ -21,37 +21,47 @@ def register(subparsers: Any) -> None:
     )
     parser.add_argument("export", metavar="EXPORT", help="an export or a release")
     parser.add_argument("out", metavar="OUT", help="a folder, a file such as corpus.conllu, or - for standard output")
-    parser.add_argument("--to", choices=FORMATS, help="the format; by default, the extension of OUT")
+    parser.add_argument("--to", choices=(*FORMATS, "carrel"), help="the format; by default, the extension of OUT")
     parser.add_argument("--zone", action="append", default=[], help="only this zone, or prose; may be repeated")
     parser.add_argument(
         "--passages", type=int, metavar="WORDS", help="write the prose as JSON Lines, in passages of at most this size"
     )
+    parser.add_argument("--carrel", type=Path, metavar="FOLDER", help="for --to carrel: the original carrel")
     parser.add_argument("--force", action="store_true", help="replace files of the same names")
     parser.set_defaults(handler=run)
 
 
 def run(args: argparse.Namespace) -> int:
     from lemmend.corpus import output
+    from lemmend.corpus.carrel import write_carrel
     from lemmend.corpus.conversion import FORMS, converted, passages
     from lemmend.corpus.parts import known_zones
     from lemmend.corpus.reader import Corpus
 
     out = Path(args.out)
     extension = "" if out.is_dir() or args.out.endswith(("/", "\\")) else out.suffix.lower().removeprefix(".")
-    to = args.to or OTHER_EXTENSIONS.get(extension, extension)
-    if args.passages is not None:
-        if args.passages < 1 or to in set(FORMATS) - {"jsonl"}:
-            raise UsageError("Passages are written as jsonl, and hold at least 1 word")
-        to = "jsonl"
-    if to not in FORMATS:
-        raise UsageError(f"Say which format with --to: {', '.join(FORMATS)}")
-    zones, corpus = known_zones(args.zone), Corpus(args.export)
-    documents = passages(corpus, args.passages, zones) if args.passages else converted(corpus, to, zones)
-    form = FORMS[to][0]
-    if args.out == "-":
-        output.write_stdout(documents, form)
-        return 0
-    write = output.write_file if extension in (*FORMATS, *OTHER_EXTENSIONS) else output.write_folder
-    count = write(corpus, documents, out, form, args.force)
+    to, zones, corpus = _format(args, extension), known_zones(args.zone), Corpus(args.export)
+    if to == "carrel":
+        count = write_carrel(corpus, args.carrel, out, zones, args.force)
+    else:
+        documents = passages(corpus, args.passages, zones) if args.passages else converted(corpus, to, zones)
+        if args.out == "-":
+            output.write_stdout(documents, FORMS[to][0])
+            return 0
+        write = output.write_file if extension in (*FORMATS, *OTHER_EXTENSIONS) else output.write_folder
+        count = write(corpus, documents, out, FORMS[to][0], args.force)
     print(f"Wrote {count:,} {'document' if count == 1 else 'documents'} to {printable(args.out)}")
     return 0
+
+
+def _format(args: argparse.Namespace, extension: str) -> str:
+    to: str = args.to or OTHER_EXTENSIONS.get(extension, extension)
+    if args.passages is not None:
+        if args.passages < 1 or (to != "jsonl" and to in (*FORMATS, "carrel")):
+            raise UsageError("Passages are written as jsonl, and hold at least 1 word")
+        return "jsonl"
+    if to not in (*FORMATS, "carrel"):
+        raise UsageError(f"Say which format with --to: {', '.join(FORMATS)}, carrel")
+    if (to == "carrel") != (args.carrel is not None) or (to == "carrel" and args.out == "-"):
+        raise UsageError("--to carrel copies a carrel into the folder OUT; name the original with --carrel")
+    return to
