@@ -14,8 +14,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from lemmend import settings
-from lemmend.flows.plan import cut
-from lemmend.startup import bar_pandas
+from lemmend.tasks.run.plan import cut
 from lemmend.tasks import features, validate
 from lemmend.text import clean, sentences
 
@@ -23,7 +22,6 @@ T = TypeVar("T")
 
 
 def main(source: Path, scratch: Path) -> None:
-    bar_pandas()
     options, spent = settings.parse({}), defaultdict[str, float](float)
 
     def timed(stage: str, work: Callable[..., T], *arguments: Any) -> T:

@@ -9,8 +9,6 @@ from typing import Any
 from lemmend.errors import UsageError
 from lemmend.settings import STAGE_NAMES, Check, Settings
 
-STAGES = STAGE_NAMES
-
 Suite = dict[str, Any]
 
 

@@ -63,6 +63,9 @@ class Tally:
             if table[name].null_count:
                 self.fault_rows("null_cells", docs, numbers(table[name].is_null()))
 
+    def faulty_ids(self) -> list[str]:
+        return list(self.ids.filter(self.faulty).to_pylist())
+
     def table(self) -> pa.Table:
         return pa.table(self.columns)
 

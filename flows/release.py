@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from contextlib import closing
 from pathlib import Path
 
 from prefect import flow
 from prefect.artifacts import create_table_artifact
 
 from lemmend.corpus.verification import fingerprint
-from lemmend.flows.connection import Connection
+from lemmend.flows.connection import connection
 from lemmend.store import Store
 from lemmend.store.releases import ReleaseRequest, freeze
 from lemmend.tasks.export.report import write_report
@@ -23,5 +22,5 @@ def release_on_server(store: Store, request: ReleaseRequest) -> Path:
         create_table_artifact([record], "lemmend-release")
         return folder
 
-    with closing(Connection()) as connection, connection.established():
+    with connection():
         return release(request.version)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Any
 
-from prefect import flow, get_run_logger
 from prefect.client.schemas.objects import ConcurrencyLimitConfig, ConcurrencyLimitStrategy
 from prefect.client.schemas.schedules import CronSchedule
 from prefect.schedules import Cron, Schedule
@@ -13,27 +12,9 @@ from prefect.types.entrypoint import EntrypointType
 from pydantic import ValidationError
 
 from lemmend.errors import UsageError
-from lemmend.flows.job import Job
-from lemmend.flows.launch import launch
+from lemmend.flows.ingest import ingest
 
-
-@flow(name="lemmend", persist_result=False, retries=0)
-def scheduled(
-    inputs: list[str],
-    artifacts: str = "artifacts",
-    name: str | None = None,
-    config: str | None = None,
-    encoding: str | None = None,
-    workers: int | None = None,
-    dask: str | None = None,
-    allow_shrink: bool = False,
-) -> dict[str, Any]:
-    """Bring a corpus's export up to date with its input, as `lemmend run` does."""
-    result = launch(Job.of(inputs, artifacts, name, config, encoding, workers, dask, allow_shrink))
-    counts = ", ".join(f"{count} {state}" for state, count in result.documents.items())
-    log = get_run_logger().warning if result.quarantine else get_run_logger().info
-    log("Documents: %s. Export: %s", counts, result.export)
-    return result.summary()
+scheduled = ingest.with_options(name="lemmend")
 
 
 def timing(cron: str, timezone: str) -> Schedule:

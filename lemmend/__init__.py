@@ -10,7 +10,7 @@ from lemmend.errors import LemmendError, UsageError
 if TYPE_CHECKING:
     from lemmend.api import Repaired, open, repair, run
     from lemmend.corpus import Corpus
-    from lemmend.flows.job import Halted, Result
+    from lemmend.tasks.run.job import Halted, Result
 
 __version__ = "0.1.0"
 __all__ = ["Corpus", "Halted", "LemmendError", "Repaired", "Result", "UsageError", "open", "repair", "run"]
@@ -20,6 +20,6 @@ def __getattr__(name: str) -> Any:
     # Loaded on first use, so that `lemmend --help` does not wait for Arrow.
     if name in __all__:
         return getattr(
-            importlib.import_module("lemmend.flows.job" if name in ("Halted", "Result") else "lemmend.api"), name
+            importlib.import_module("lemmend.tasks.run.job" if name in ("Halted", "Result") else "lemmend.api"), name
         )
     raise AttributeError(f"module 'lemmend' has no attribute {name!r}")

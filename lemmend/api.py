@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from lemmend.corpus import Corpus
+from lemmend.corpus.reader import Corpus
 from lemmend.errors import UsageError
 from lemmend.store import DEFAULT_ARTIFACTS
 
 if TYPE_CHECKING:
-    from lemmend.flows.job import AnyPath, Result
+    from lemmend.tasks.run.job import AnyPath, Result
 
 
 def run(
@@ -27,15 +27,17 @@ def run(
     workers: int | None = None,
     dask: str | None = None,
     allow_shrink: bool = False,
+    until: str | None = None,
+    redo_from: str | None = None,
 ) -> Result:
     """As `lemmend run`, with the same options. Raises `Halted` when a gate halts the run."""
-    from lemmend.flows.job import Job
-    from lemmend.flows.launch import launch
+    from lemmend.launch import launch
+    from lemmend.tasks.run.job import Job
 
     paths = [path for given in inputs for path in ([given] if isinstance(given, str | os.PathLike) else given)]
     if inputs and not paths:
         raise UsageError("The list of inputs is empty")
-    return launch(Job.of(paths, artifacts, name, config, encoding, workers, dask, allow_shrink))
+    return launch(Job.of(paths, artifacts, name, config, encoding, workers, dask, allow_shrink, until, redo_from))
 
 
 @dataclass(frozen=True)
@@ -53,12 +55,13 @@ def repair(frame: Any, config: AnyPath | Mapping[str, Any] | None = None) -> Rep
 
     `config` is a settings file, or its tables as a dict. Without it the defaults hold, whatever the working directory.
     """
-    from lemmend import settings
+    from lemmend import plugins, settings
     from lemmend.store.parquet import plain_table
     from lemmend.tasks import validate
     from lemmend.text import clean, sentences
 
     chosen = settings.load(Path(config)) if isinstance(config, str | os.PathLike) else settings.parse(config or {})
+    plugins.check_rule_names(chosen)
     is_pandas = hasattr(frame, "iloc")
     try:
         table = pa.Table.from_pandas(frame, preserve_index=False, nthreads=1) if is_pandas else pa.table(frame)

@@ -5,9 +5,11 @@ from __future__ import annotations
 import codecs
 import dataclasses
 import difflib
+import importlib.util
 import json
 import tomllib
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import field
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args, get_type_hints
@@ -113,6 +115,12 @@ class ReleaseOptions:
 
 
 @dataclass(frozen=True, config=CLOSED)
+class PluginOptions:
+    # Python files with the user's own rules and columns. The settings may name them as modules.
+    modules: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, config=CLOSED)
 class Check:
     """A user's own expectation for a gate."""
 
@@ -131,6 +139,7 @@ class Settings:
     features: FeatureOptions = field(default_factory=FeatureOptions)
     run: RunOptions = field(default_factory=RunOptions)
     release: ReleaseOptions = field(default_factory=ReleaseOptions)
+    plugins: PluginOptions = field(default_factory=PluginOptions)
     gates: dict[StageName, list[Check]] = field(default_factory=dict)
 
     def recorded(self) -> dict[str, Any]:
@@ -183,7 +192,19 @@ def parse(values: Mapping[str, Any], folder: Path = Path()) -> Settings:
     if corrections := parsed.repair.corrections:
         repair = dataclasses.replace(parsed.repair, corrections=str(folder / corrections))
         parsed = dataclasses.replace(parsed, repair=repair)
-    return parsed
+    modules = tuple(_module_file(name, folder) for name in parsed.plugins.modules)
+    return dataclasses.replace(parsed, plugins=PluginOptions(modules))
+
+
+def _module_file(name: str, folder: Path) -> str:
+    """A file beside the settings, or else a module that Python can import."""
+    for file in (folder / name, folder / f"{name.replace('.', '/')}.py"):
+        if file.is_file():
+            return str(file.absolute())
+    with suppress(ImportError, ValueError):
+        if (found := importlib.util.find_spec(name)) and found.origin:
+            return found.origin
+    raise UsageError(f"plugins.modules: there is no {name} beside the settings, and no such module")
 
 
 def checks_of(suite: Any) -> list[dict[str, Any]]:

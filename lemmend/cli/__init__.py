@@ -14,7 +14,6 @@ from collections.abc import Sequence
 import lemmend
 from lemmend.cli import commands
 from lemmend.errors import LemmendError
-from lemmend.startup import bar_pandas, collect_seldom, defer_statistics
 from lemmend.terminal import printable
 
 INTERRUPTED = 130
@@ -36,9 +35,7 @@ def build_parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:  # The process is ours.
-        bar_pandas()
-        collect_seldom()
-        defer_statistics()
+        gc.set_threshold(200_000, 100, 100)  # Libraries are many objects and no garbage.
         atexit.register(gc.freeze)  # Spares the last collection, of everything that Prefect has loaded.
     try:
         args = build_parser().parse_args(argv)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from lemmend.store import DEFAULT_ARTIFACTS
 
 if TYPE_CHECKING:
-    from lemmend.flows.job import Job
+    from lemmend.tasks.run.job import Job
 
 
 def add_corpus_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,7 +28,7 @@ def add_job_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def job_of(args: argparse.Namespace) -> Job:
-    from lemmend.flows.job import Job
+    from lemmend.tasks.run.job import Job
 
-    options = {name: getattr(args, name) for name in ("artifacts", "name", "config", "encoding", "workers", "dask")}
-    return Job.of(args.inputs, allow_shrink=getattr(args, "allow_shrink", False), **options)
+    names = ("artifacts", "name", "config", "encoding", "workers", "dask", "allow_shrink", "until", "redo_from")
+    return Job.of(args.inputs, **{name: getattr(args, name) for name in names if name in args})

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING, Any
 
-from lemmend.flows.job import Progress
+from lemmend.tasks.run.job import PROGRESS, Progress
 from lemmend.terminal import printable
 
 if TYPE_CHECKING:
@@ -25,30 +25,32 @@ class Bars(Notes):
     def __init__(self, bars: rich.progress.Progress) -> None:
         self.bars = bars
 
-    def begin(self, step: str, total: int | None = None) -> None:
+    def begin(self, step: str, shards: int | None = None) -> None:
         for task in self.bars.tasks:
             if task.total is None:
                 self.bars.remove_task(task.id)
-        self.bars.add_task(step, total=total)
+        self.bars.add_task(step, total=shards)
 
-    def advance(self, documents: int) -> None:
-        self.bars.advance(self.bars.task_ids[-1], documents)
+    def advance(self) -> None:
+        self.bars.advance(self.bars.task_ids[-1])
 
 
 @contextmanager
-def shown_progress() -> Iterator[Progress]:
+def shown_progress() -> Iterator[None]:
     """Bars on a terminal; elsewhere only the notes."""
-    if not sys.stderr.isatty():
-        yield Notes()
-        return
     from rich import progress
     from rich.console import Console
 
     columns = (progress.SpinnerColumn(), "{task.description}", progress.BarColumn(), progress.TaskProgressColumn())
-    with progress.Progress(
+    bars = progress.Progress(
         *columns, console=Console(stderr=True), transient=True, redirect_stdout=False, refresh_per_second=5
-    ) as bars:
-        yield Bars(bars)
+    )
+    token = PROGRESS.set(Bars(bars) if sys.stderr.isatty() else Notes())
+    try:
+        with bars if sys.stderr.isatty() else nullcontext():
+            yield
+    finally:
+        PROGRESS.reset(token)
 
 
 def counted(number: int, noun: str) -> str:
@@ -102,7 +104,7 @@ def _block(label: str, lines: Sequence[str], rest: str) -> list[tuple[str, str]]
 
 
 def forecast(preview: Mapping[str, Any]) -> list[tuple[str, str]]:
-    """What `flows.preview` found."""
+    """What `preview` found."""
     if preview["up_to_date"]:
         return [("Next run", "has nothing to do")]
     if preview["would_halt"]:

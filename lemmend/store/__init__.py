@@ -10,10 +10,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock, Timeout
+
+from lemmend.corpus.layout import EXPORTS, MANIFEST, RELEASES, current_export, export_folders
 from lemmend.errors import LemmendError, UsageError
 
-MANIFEST = "manifest.json"
-REPORT = "report.html"
 # Marks a folder as ours: we write in no other, and never read it as input.
 MARKER = ".lemmend"
 DEFAULT_ARTIFACTS = Path("artifacts")
@@ -23,12 +24,13 @@ class Store:
     def __init__(self, path: Path) -> None:
         self.path = path.absolute()
         self.name = self.path.name
-        self.exports = self.path / "exports"
-        self.releases = self.path / "releases"
+        self.exports = self.path / EXPORTS
+        self.releases = self.path / RELEASES
         self.stages = self.path / "stages"
         self.halted = self.path / "halted"
         self.scratch = self.path / "scratch"
         self.unfinished = self.path / ".unfinished"
+        self.next_export = self.unfinished / "export"
         self.last_job = self.path / "last-run.json"
         self.quarantine = self.path / "quarantine.json"
 
@@ -57,22 +59,17 @@ class Store:
             raise UsageError(f"There is no corpus under {artifacts}; start with `lemmend run`")
         raise UsageError(f"Say which corpus with --name: {artifacts} holds {', '.join(s.name for s in stores)}")
 
-    def export_folders(self) -> list[Path]:
-        """Oldest first; also those of which only a user's own files are left."""
-        folders = [path for path in self.exports.glob("*") if path.name.isdecimal() and not path.is_symlink()]
-        return sorted(folders, key=lambda path: int(path.name))
+    def stage_tables(self, stage: str) -> Path:
+        return self.stages / stage / "tables"
 
     def current(self) -> Path | None:
-        """The last good export. An export gets its number only when whole, so this is the highest."""
-        return next((path for path in reversed(self.export_folders()) if (path / MANIFEST).is_file()), None)
+        return current_export(self.path)
 
     def publish(self, finished: Path) -> Path:
         """Make a finished folder the current export, in one rename."""
         self.exports.mkdir(exist_ok=True)
-        number = max((int(path.name) for path in self.export_folders()), default=0) + 1
-        export = finished.rename(self.exports / f"{number:06}")
-        self.point_at(export)
-        return export
+        number = max((int(path.name) for path in export_folders(self.path)), default=0) + 1
+        return finished.rename(self.exports / f"{number:06}")
 
     def point_at(self, export: Path) -> None:
         link, fresh = self.path / "current", self.unfinished / "current"
@@ -86,8 +83,6 @@ class Store:
     @contextmanager
     def lock(self, on_wait: Callable[[], object] = lambda: None, wait: bool = True) -> Iterator[None]:
         """Wait until no other process works on this corpus. The system frees the lock if its holder dies."""
-        from filelock import FileLock, Timeout
-
         self.path.mkdir(parents=True, exist_ok=True)
         if any(self.path.iterdir()) and not (self.path / MARKER).exists():
             raise UsageError(f"{self.path} holds files that are not lemmend's; choose another --artifacts or --name")

@@ -24,12 +24,13 @@ from lemmend.files import is_intact
 from lemmend.store import Store
 from lemmend.store.parquet import read_table, write_table
 from lemmend.store.splice import splice
+from lemmend.text.shard import TABLE_NAMES
 
 RECORD = "batch.json"
 METRICS = "metrics"
 PARTIAL = "partial-"
 FOLDER_NAME = re.compile(r"[0-9a-f]{24}")
-FILE_NAME = re.compile(rf"(documents|tokens|edits|sentences|{METRICS}|{PARTIAL}\w+)\.parquet")
+FILE_NAME = re.compile(rf"({'|'.join(TABLE_NAMES)}|{METRICS}|{PARTIAL}\w+)\.parquet")
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +45,8 @@ class Batch:
     faulty: list[str]
     # For the export stage: [stage, rule, edits, documents].
     repairs: list[list[Any]]
+    # The tables that are written as an export has them.
+    final: Sequence[str] = ()
 
     @classmethod
     def open(cls, folder: Path) -> Batch | None:
@@ -65,17 +68,18 @@ class Batch:
 
 
 # Batches, each with the documents that are wanted from it.
-Origin = Sequence[tuple[Batch, Sequence[str]]]
+Selection = Sequence[tuple[Batch, Sequence[str]]]
 
 
-def read_from(origin: Origin, table: str, doc_ids: Sequence[str]) -> pa.Table:
-    return splice(((read_table(batch.path(table)), wanted) for batch, wanted in origin), doc_ids)
+def read_selected(stored: Selection, table: str, doc_ids: Sequence[str]) -> pa.Table:
+    if batch := whole_batch(stored):
+        return read_table(batch.path(table))
+    return splice(((read_table(batch.path(table)), wanted) for batch, wanted in stored), doc_ids)
 
 
-def whole_batch(origin: Origin) -> Batch | None:
+def whole_batch(stored: Selection) -> Batch | None:
     """The batch, if exactly all of one is wanted."""
-    batch, wanted = origin[0]
-    return batch if len(origin) == 1 and len(wanted) == len(batch.documents) else None
+    return stored[0][0] if len(stored) == 1 and len(stored[0][1]) == len(stored[0][0].documents) else None
 
 
 def batch_folders(store: Store, stage: str) -> list[Path]:
@@ -88,19 +92,21 @@ def batch_files(folder: Path) -> list[Path]:
     return [*folder.glob(RECORD), *(path for path in folder.iterdir() if FILE_NAME.fullmatch(path.name))]
 
 
-class Draft:
+class BatchWriter:
     """A batch that is being written, where no run looks for one."""
 
     def __init__(self, folder: Path, home: Path) -> None:
         self.folder = folder
         self.home = home
         self.files: dict[str, dict[str, Any]] = {}
+        self.final: list[str] = []
 
     def path(self, table: str) -> Path:
         return self.folder / f"{table}.parquet"
 
     def write(self, name: str, table: pa.Table, descriptions: Mapping[str, str] | None = None) -> None:
         self.files[name] = write_table(table, self.path(name), descriptions)
+        self.final += [] if descriptions is None else [name]
 
     def link(self, name: str, batch: Batch) -> None:
         try:
@@ -108,12 +114,13 @@ class Draft:
         except OSError:  # Not every file system has hard links.
             shutil.copyfile(batch.path(name), self.path(name))
         self.files[name] = batch.files[name]
+        self.final.append(name)
 
     def commit(
         self, signature: str, documents: dict[str, str], faulty: Iterable[str], repairs: Iterable[list[Any]] = ()
     ) -> Batch:
         fields: dict[str, Any] = {"signature": signature, "documents": documents, "files": self.files}
-        fields |= {"faulty": list(faulty), "repairs": list(repairs)}
+        fields |= {"faulty": list(faulty), "repairs": list(repairs), "final": self.final}
         record = json.dumps(fields).encode()
         (self.folder / RECORD).write_bytes(record)
         target = self.home / _name_of(record)
@@ -125,11 +132,11 @@ class Draft:
 
 
 @contextmanager
-def draft_batch(store: Store, stage: str) -> Iterator[Draft]:
+def writing_batch(store: Store, stage: str) -> Iterator[BatchWriter]:
     folder = store.unfinished / uuid.uuid4().hex
     folder.mkdir()
     try:
-        yield Draft(folder, store.stages / stage)
+        yield BatchWriter(folder, store.stages / stage)
     finally:
         with suppress(OSError):
             shutil.rmtree(folder)

@@ -2,51 +2,59 @@
 
 from __future__ import annotations
 
+import platform
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from importlib import metadata
 
-from lemmend.expectations.suites import STAGES
+from lemmend.files import digest_of
+from lemmend.settings import STAGE_NAMES
 from lemmend.store import Store
-from lemmend.store.batches import Batch, Origin, batch_folders
+from lemmend.store.batches import Batch, Selection, batch_folders
 
-SHARD_STAGES = STAGES[:-1]
+# The libraries that can change a table's bytes.
+TABLE_LIBRARIES = ("pyarrow", "numpy", "ftfy")
 
 
-class Cache:
-    def __init__(
-        self, store: Store, signatures: Mapping[str, str], fingerprints: Mapping[str, str], verify: bool = False
-    ) -> None:
-        self.fingerprints = fingerprints
-        self.holders: dict[str, dict[str, Batch]] = {stage: {} for stage in SHARD_STAGES}
-        # Parts of exports, by their documents and those documents' fingerprints.
-        self.parts: dict[tuple[tuple[str, str], ...], Batch] = {}
-        self.damaged: list[Batch] = []
-        found = [(stage, Batch.open(folder)) for stage in STAGES for folder in batch_folders(store, stage)]
-        self.batches = [(stage, batch) for stage, batch in found if batch and batch.signature == signatures[stage]]
-        # Where two batches hold a document the larger wins, so that the smaller can be freed.
-        self.batches.sort(key=lambda entry: len(entry[1].documents))
-        with ThreadPoolExecutor(4) as pool:
-            verdicts = list(pool.map(lambda entry: not verify or entry[1].is_intact(), self.batches))
-        for (stage, batch), intact in zip(self.batches, verdicts, strict=True):
-            if not intact:
-                self.damaged.append(batch)
-            elif stage != "export":
-                self.add(stage, batch, without=set(batch.faulty))
-            elif not batch.faulty:
-                self.parts[tuple(batch.documents.items())] = batch
+@cache
+def versions(*libraries: str) -> dict[str, str]:
+    return {"python": platform.python_version()} | {name: metadata.version(name) for name in libraries}
 
-    def add(self, stage: str, batch: Batch, without: Collection[str] = ()) -> None:
-        for doc_id, fingerprint in batch.documents.items():
-            if self.fingerprints.get(doc_id) == fingerprint and doc_id not in without:
-                self.holders[stage][doc_id] = batch
 
-    def first_missing(self, doc_id: str) -> str | None:
-        """The stage from which the document must be redone."""
-        return next((stage for stage in SHARD_STAGES if doc_id not in self.holders[stage]), None)
+def signatures(hashes: Mapping[str, Mapping[str, str]]) -> dict[str, str]:
+    """From the hashes of each stage's code and settings, one hash a stage that covers the stages before it too."""
+    chained: dict[str, str] = {}
+    last = digest_of(versions(*TABLE_LIBRARIES))
+    for stage in STAGE_NAMES:
+        last = chained[stage] = digest_of([last, hashes[stage]])
+    return chained
 
-    def origin(self, stage: str, doc_ids: Sequence[str]) -> Origin:
-        wanted: dict[Batch, list[str]] = defaultdict(list)
-        for doc_id in doc_ids:
-            wanted[self.holders[stage][doc_id]].append(doc_id)
-        return list(wanted.items())
+
+def stored_batches(store: Store, stage: str, signature: str) -> list[Batch]:
+    """The smallest first: where two hold a document the larger wins, so that the smaller can be freed."""
+    found = filter(None, map(Batch.open, batch_folders(store, stage)))
+    return sorted((batch for batch in found if batch.signature == signature), key=lambda batch: len(batch.documents))
+
+
+def damaged(batches: list[Batch]) -> list[Batch]:
+    with ThreadPoolExecutor(4) as pool:
+        return [batch for batch, intact in zip(batches, pool.map(Batch.is_intact, batches), strict=True) if not intact]
+
+
+def holders(batches: Iterable[Batch], keys: Mapping[str, str]) -> dict[str, Batch]:
+    """For each document, a batch that has it as it is now and got it right."""
+    return {
+        doc_id: batch
+        for batch in batches
+        for doc_id in batch.documents.keys() - batch.faulty
+        if keys.get(doc_id) == batch.documents[doc_id]
+    }
+
+
+def selection(held: Mapping[str, Batch], doc_ids: Iterable[str]) -> Selection:
+    wanted: dict[Batch, list[str]] = defaultdict(list)
+    for doc_id in doc_ids:
+        wanted[held[doc_id]].append(doc_id)
+    return list(wanted.items())

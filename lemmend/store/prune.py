@@ -8,11 +8,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from lemmend.corpus.checksums import CHECKSUMS
-from lemmend.expectations.suites import STAGES
-from lemmend.flows.signatures import signatures
-from lemmend.store import MANIFEST, REPORT, Store, read_manifest
+from lemmend.corpus.layout import CORRECTIONS, MANIFEST, REPORT, export_folders
+from lemmend.settings import STAGE_NAMES
+from lemmend.store import Store, cache, read_manifest
 from lemmend.store.batches import batch_files, batch_folders
-from lemmend.store.cache import Cache
 
 # An export's manifest takes this name first, so that a half-removed one is neither taken for whole nor forgotten.
 DOOMED = ".removed-manifest.json"
@@ -20,13 +19,13 @@ PART_NAME = re.compile(r"\w+/part-\d+\.parquet")
 
 
 def old_exports(store: Store, keep: int) -> list[Path]:
-    folders = store.export_folders()
+    folders = export_folders(store.path)
     kept = [folder for folder in folders if (folder / MANIFEST).is_file()][-keep:]
     files = []
     for folder in folders:
         if folder not in kept and (manifest := read_manifest(folder) or read_manifest(folder, DOOMED)):
             parts = filter(PART_NAME.fullmatch, manifest["files"])
-            files += [folder / name for name in (MANIFEST, *parts, REPORT, CHECKSUMS, DOOMED)]
+            files += [folder / name for name in (MANIFEST, *parts, CORRECTIONS, REPORT, CHECKSUMS, DOOMED)]
     return files
 
 
@@ -38,19 +37,27 @@ def dead_batches(store: Store) -> list[Path]:
     """The files of batches that serve neither the current export nor a run that halted after it."""
     needed = set()
     for manifest in filter(None, (read_manifest(store.current()), read_manifest(store.halted))):
-        fingerprints = {entry["doc_id"]: entry["fingerprint"] for entry in manifest["inputs"]}
-        cache = Cache(store, signatures(manifest["stages"]), fingerprints)
+        keys = {entry["doc_id"]: entry["fingerprint"] for entry in manifest["inputs"]}
         exported = {file["sha256"] for file in manifest["files"].values()}
-        failed = {(entry["doc_id"], fingerprints.get(entry["doc_id"])) for entry in manifest["quarantine"]}
-        needed |= {batch.folder for holders in cache.holders.values() for batch in set(holders.values())}
-        needed |= {part.folder for part in cache.parts.values() if part.files["documents"]["sha256"] in exported}
-        # What a stage got wrong stays for inspection.
-        needed |= {b.folder for _, b in cache.batches if any((id_, b.documents[id_]) in failed for id_ in b.faulty)}
+        failed = {(entry["doc_id"], keys.get(entry["doc_id"])) for entry in manifest["quarantine"]}
+        for stage, signature in cache.signatures(manifest["stages"]).items():
+            batches = cache.stored_batches(store, stage, signature)
+            if stage == "export":
+                needed |= {part.folder for part in batches if part.files["documents"]["sha256"] in exported}
+            else:
+                needed |= {batch.folder for batch in set(cache.holders(batches, keys).values())}
+            # What a stage got wrong stays for inspection.
+            needed |= {b.folder for b in batches if any((id_, b.documents[id_]) in failed for id_ in b.faulty)}
     return [path for path in all_batches(store) if path.parent not in needed]
 
 
 def all_batches(store: Store) -> list[Path]:
-    return [path for stage in STAGES for folder in batch_folders(store, stage) for path in batch_files(folder)]
+    return [path for stage in STAGE_NAMES for folder in batch_folders(store, stage) for path in batch_files(folder)]
+
+
+def stage_tables(store: Store) -> list[Path]:
+    """What runs that stopped after a stage have left."""
+    return [path for stage in STAGE_NAMES for path in store.stage_tables(stage).glob("*/part-*.parquet")]
 
 
 def files_under(folder: Path) -> list[Path]:

@@ -35,7 +35,9 @@ def run(args: argparse.Namespace) -> int:
         print(f"There is no corpus under {args.artifacts}")
     for store in stores:
         with store.lock(lambda: print("Waiting for a run to end", file=sys.stderr)):
-            files = prune.old_exports(store, args.keep) + prune.files_under(store.unfinished)
+            files = (
+                prune.old_exports(store, args.keep) + prune.files_under(store.unfinished) + prune.stage_tables(store)
+            )
             files += (
                 prune.all_batches(store) + prune.files_under(store.scratch) if args.all else prune.dead_batches(store)
             )

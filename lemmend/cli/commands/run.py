@@ -20,6 +20,8 @@ def register(subparsers: Any) -> None:
         "inputs", nargs="*", type=Path, metavar="INPUT", help="files, folders or a carrel (default: the bundled sample)"
     )
     add_job_arguments(parser)
+    parser.add_argument("--until", metavar="STAGE", help="stop after this stage's gate, and say where its tables are")
+    parser.add_argument("--from", dest="redo_from", metavar="STAGE", help="redo this stage and those after it")
     parser.add_argument("--dry-run", action="store_true", help="say what would be redone and why, and stop")
     parser.add_argument("--allow-shrink", action="store_true", help="confirm that over half the documents are gone")
     parser.add_argument("--json", action="store_true", help="print one JSON object in place of the summary")
@@ -28,10 +30,10 @@ def register(subparsers: Any) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from lemmend.cli import display
-    from lemmend.flows.job import Halted
-    from lemmend.flows.launch import launch
-    from lemmend.flows.preview import preview
-    from lemmend.store import REPORT
+    from lemmend.corpus.layout import REPORT
+    from lemmend.launch import launch
+    from lemmend.tasks.run.job import Halted
+    from lemmend.tasks.run.preview import preview
 
     def tell(value: dict[str, Any], rows: list[tuple[str, str]]) -> None:
         if args.json:
@@ -45,8 +47,8 @@ def run(args: argparse.Namespace) -> int:
         tell(found, [("Corpus", job.store.name), *display.forecast(found)])
         return 0
     try:
-        with display.shown_progress() as progress:
-            result = launch(job, progress)
+        with display.shown_progress():
+            result = launch(job)
     except Halted as halt:
         record = {key: halt.manifest[key] for key in ("input_rows", "documents", "halted", "quarantine")}
         tell(
@@ -54,5 +56,7 @@ def run(args: argparse.Namespace) -> int:
         )
         raise
     places = [("Export", str(result.export)), ("Report", str(result.export / REPORT))]
+    if result.stopped_after:
+        places = [("Stopped", f"after the {result.stopped_after} gate"), ("Tables", str(result.export))]
     tell(result.summary(), display.summary(result.manifest, result.documents) + places)
     return result.exit_status

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import re
-from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -28,26 +27,21 @@ def register(subparsers: Any) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from lemmend.cli import display
-    from lemmend.flows.connection import Connection
-    from lemmend.flows.plan import check_inputs
+    from lemmend.launch import loading_prefect
 
     job = job_of(args)
-    check_inputs(job)
+    job.check_inputs()
     if not 0 <= args.port < 2**16:
         raise UsageError("--port must lie between 0 and 65535")
-    parameters = {**(job.arguments or {}), "workers": args.workers, "dask": args.dask}
-    parameters |= {"artifacts": str(job.store.path.parent), "name": job.store.name}
-    with closing(Connection(full=True, port=args.port)) as connection:
+    with loading_prefect(full_server=True, port=args.port):
         from lemmend.flows import schedule
+        from lemmend.flows.connection import connection
 
-        timing = schedule.timing(args.cron, args.timezone)
-        with connection.established():
-            rows = [("Serving", f"{job.store.name}, at {args.cron} ({args.timezone}); Ctrl-C stops it")]
-            if connection.private:
-                rows += [("UI", connection.private.url()), ("Password", connection.private.password)]
-            else:
-                rows += [("UI", schedule.ui_address())]
-            display.show([*rows, ("Exports", str(job.store.exports))])
-            # Prefect takes none of these in a deployment's name.
-            schedule.serve(re.sub(r"[%&<>.]", "-", job.store.name), parameters, timing)
+    timing = schedule.timing(args.cron, args.timezone)
+    with connection(full=True, port=args.port) as private:
+        rows = [("Serving", f"{job.store.name}, at {args.cron} ({args.timezone}); Ctrl-C stops it")]
+        rows += [("UI", private.url()), ("Password", private.password)] if private else [("UI", schedule.ui_address())]
+        display.show([*rows, ("Exports", str(job.store.exports))])
+        # Prefect takes none of these in a deployment's name.
+        schedule.serve(re.sub(r"[%&<>.]", "-", job.store.name), job.parameters, timing)
     return 0

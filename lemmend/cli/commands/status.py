@@ -44,8 +44,8 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _status(store: Store) -> dict[str, Any]:
-    from lemmend.flows.job import Job
-    from lemmend.flows.preview import preview
+    from lemmend.tasks.run.job import Job
+    from lemmend.tasks.run.preview import preview
 
     found, problem = None, None
     try:

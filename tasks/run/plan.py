@@ -10,15 +10,16 @@ from pathlib import Path
 
 from lemmend import __version__
 from lemmend.corpus.checksums import CHECKSUMS, hash_files, read_checksums
+from lemmend.corpus.layout import MANIFEST, REPORT
 from lemmend.errors import UsageError
 from lemmend.expectations.suites import suites_for
 from lemmend.files import digest_of
-from lemmend.flows.job import Job
-from lemmend.flows.retries import with_retries
-from lemmend.flows.signatures import signatures, stage_hashes
-from lemmend.store import MANIFEST, REPORT, read_manifest
-from lemmend.store.cache import SHARD_STAGES, Cache
+from lemmend.settings import STAGE_NAMES
+from lemmend.store import cache, prune, read_manifest
+from lemmend.store.batches import Batch, batch_files
 from lemmend.tasks import validate
+from lemmend.tasks.pipeline import stage_hashes
+from lemmend.tasks.run.job import PROGRESS, Job
 from lemmend.tasks.validate import Inventory, Source
 
 # In bytes of input; the usual shard has about 350,000 tokens.
@@ -46,31 +47,27 @@ def cut(sources: Sequence[Source]) -> Iterator[list[Source]]:
         yield shard
 
 
-def check_inputs(job: Job) -> None:
-    """A missing input is a slip of the user's, unless the corpus had one before: then the run halts."""
-    for path in job.inputs:
-        if not path.exists() and not job.store.current():
-            raise UsageError(f"{path} does not exist")
-
-
 class Plan:
     """Make it under the corpus's lock. With `verify`, stored files are trusted only after hashing them."""
 
-    def __init__(self, job: Job, verify: bool = True, scratch: Path | None = None) -> None:
+    def __init__(self, job: Job, verify: bool = True, scratch: Path | None = None, dry: bool = False) -> None:
         self.job = job
-        self.verify = verify
+        self.verify, self.dry = verify, dry
+        self._batches: dict[str, list[Batch]] = {}
+        self.suites = suites_for(job.settings)
         self.current = job.store.current()
         self.previous = read_manifest(self.current)
         self.missing_inputs = [path for path in job.inputs if not path.exists()]
         self.inventory = Inventory([], [], [])
         if not self.missing_inputs:
             folder = scratch or job.store.scratch
-            self.inventory = with_retries(lambda: validate.discover(job.inputs, job.settings.read, folder))
+            self.inventory = validate.discover(job.inputs, job.settings.read, folder)
         self.stages = stage_hashes(job.settings)
-        self.signatures = signatures(self.stages)
+        self.signatures = cache.signatures(self.stages)
+        self.keys = {source.doc_id: source.fingerprint for source in self.inventory.sources}
         sources = [(source.doc_id, source.file, source.fingerprint) for source in self.inventory.sources]
         findings = [sources, [astuple(refusal) for refusal in self.inventory.refused], self.inventory.skipped]
-        self.digest = digest_of([findings, self.signatures, suites_for(job.settings), job.store.name, __version__])
+        self.digest = digest_of([findings, self.signatures, self.suites, job.store.name, __version__])
         self.known = {entry["doc_id"]: entry["fingerprint"] for entry in self.previous.get("inputs", ())}
         present = {s.doc_id for s in self.inventory.sources} | {r.doc_id for r in self.inventory.refused}
         self.removed = [doc_id for doc_id in self.known if doc_id not in present]
@@ -79,19 +76,19 @@ class Plan:
             skipped = f"; skipped: {', '.join(self.inventory.skipped[:5])}" if self.inventory.skipped else ""
             raise UsageError(f"There is no token table in {', '.join(map(str, job.inputs))}{skipped}")
 
-    @cached_property
-    def cache(self) -> Cache:
-        fingerprints = {source.doc_id: source.fingerprint for source in self.inventory.sources}
-        return Cache(self.job.store, self.signatures, fingerprints, self.verify)
+    def batches(self, stage: str) -> list[Batch]:
+        """The stage's stored batches that this run may use."""
+        if stage not in self._batches:
+            found = cache.stored_batches(self.job.store, stage, self.signatures[stage])
+            damaged = cache.damaged(found) if self.verify else []
+            if damaged and not self.dry:
+                PROGRESS.get().note(f"Artifacts of {stage} that were damaged are made anew: {len(damaged)}")
+                prune.remove([path for batch in damaged for path in batch_files(batch.folder)])
+            self._batches[stage] = [] if stage in self.job.redo else [b for b in found if b not in damaged]
+        return self._batches[stage]
 
-    @cached_property
-    def starts(self) -> dict[str, list[Source]]:
-        """The documents to redo, by the stage at which they start."""
-        starts: dict[str, list[Source]] = {stage: [] for stage in SHARD_STAGES}
-        for source in self.inventory.sources:
-            if stage := self.cache.first_missing(source.doc_id):
-                starts[stage].append(source)
-        return starts
+    def holders(self, stage: str) -> dict[str, Batch]:
+        return cache.holders(self.batches(stage), self.keys)
 
     @cached_property
     def export_is_whole(self) -> bool:
@@ -106,7 +103,8 @@ class Plan:
     @cached_property
     def up_to_date(self) -> bool:
         unlucky = any(e["check"] in (CHANGED_WHILE_READ, WORKER_DIED) for e in self.previous.get("quarantine", ()))
-        return self.previous.get("digest") == self.digest and not unlucky and self.export_is_whole
+        wanted = self.job.stages == STAGE_NAMES and not self.job.redo
+        return wanted and self.previous.get("digest") == self.digest and not unlucky and self.export_is_whole
 
     @property
     def alarm(self) -> str | None:

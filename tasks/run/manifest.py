@@ -7,33 +7,24 @@ from collections import Counter
 from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from lemmend import __version__
-from lemmend.corpus import FORMAT_VERSION
+from lemmend import __version__, plugins
 from lemmend.corpus.checksums import CHECKSUMS, hash_files, write_checksums
-from lemmend.expectations.suites import suites_for
+from lemmend.corpus.layout import DOCUMENT_TABLES, FORMAT_VERSION, MANIFEST, REPORT
 from lemmend.files import digest_of, flush_to_disk
-from lemmend.flows.signatures import TABLE_LIBRARIES, code_hashes, dependencies
-from lemmend.store import MANIFEST, REPORT
-from lemmend.text.emails import mask_addresses
+from lemmend.store.cache import TABLE_LIBRARIES, versions
+from lemmend.tasks.export.report import write_report
+from lemmend.tasks.pipeline import code_hashes
+from lemmend.tasks.run.checkpoint import Checkpoint
 
-if TYPE_CHECKING:
-    from lemmend.flows.run import Run
-
-
-def masked(value: Any) -> Any:
-    """The value with no e-mail address in any of its strings."""
-    if isinstance(value, dict):
-        return {mask_addresses(key): masked(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [masked(item) for item in value]
-    return mask_addresses(value) if isinstance(value, str) else value
+TABLE_ORDER = {name: place for place, name in enumerate(DOCUMENT_TABLES)}
 
 
-def build_manifest(run: Run, halted: dict[str, str] | None = None) -> dict[str, Any]:
+def build_manifest(run: Checkpoint, halted: dict[str, str] | None = None) -> dict[str, Any]:
     plan, settings = run.plan, run.plan.job.settings
-    files = {} if halted else run.files
+    by_table = sorted(run.files, key=lambda name: TABLE_ORDER.get(name.partition("/")[0], len(TABLE_ORDER)))
+    files = {} if halted else {name: run.files[name] for name in by_table}
     tables, edits, documents = Counter[str](), Counter[tuple[str, str]](), Counter[tuple[str, str]]()
     for name, file in files.items():
         tables[name.partition("/")[0]] += file["rows"]
@@ -48,8 +39,9 @@ def build_manifest(run: Run, halted: dict[str, str] | None = None) -> dict[str, 
         "status": "halted" if halted else "quarantined" if run.quarantine else "passed",
         "halted": halted,
         "code": {"version": __version__, "sha256": digest_of(code_hashes())},
-        "dependencies": dependencies(*TABLE_LIBRARIES, "prefect", "great-expectations", "pandas"),
+        "dependencies": versions(*TABLE_LIBRARIES, "prefect", "great-expectations", "pandas"),
         "settings": settings.recorded(),
+        "plugins": {Path(file).name: sha256 for file, sha256 in plugins.hashes(settings).items()},
         "stages": plan.stages,
         "digest": plan.digest,
         "documents": {
@@ -68,23 +60,21 @@ def build_manifest(run: Run, halted: dict[str, str] | None = None) -> dict[str, 
             for (rule, stage), count in sorted(edits.items(), key=lambda item: (-item[1], item[0]))
         ],
         "skipped": plan.inventory.skipped,
-        "suites": suites_for(settings),
+        "suites": plan.suites,
         "files": files,
     }
     inputs = [
         {"doc_id": source.doc_id}
-        | (run.public if "@" in "".join(source.hashes) + source.file else dict)(
+        | (plan.job.public if "@" in "".join(source.hashes) + source.file else dict)(
             {"file": source.file, "fingerprint": source.fingerprint, "hashes": source.hashes}
         )
         for source in plan.inventory.sources
     ]
-    return {**run.public(manifest), "inputs": inputs}
+    return {**plan.job.public(manifest), "inputs": inputs}
 
 
 def write_record(folder: Path, manifest: dict[str, Any]) -> None:
     """The manifest, the report and, last, the checksums of everything."""
-    from lemmend.tasks.export.report import write_report
-
     # One line for each input: a corpus may have 100,000.
     head = json.dumps(manifest | {"inputs": []}, indent=2).removesuffix("]\n}")
     lines = ",\n".join(f"    {json.dumps(entry)}" for entry in manifest["inputs"])

@@ -8,20 +8,19 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from lemmend.expectations.suites import STAGES, suites_for
-from lemmend.flows.job import Job
-from lemmend.flows.manifest import masked
-from lemmend.flows.plan import Plan, check_inputs
-from lemmend.flows.signatures import TABLE_LIBRARIES, dependencies
+from lemmend.settings import STAGE_NAMES
 from lemmend.store import MARKER
+from lemmend.store.cache import TABLE_LIBRARIES, versions
+from lemmend.tasks.run.job import Job, masked
+from lemmend.tasks.run.plan import Plan
 
 
 def preview(job: Job, verify: bool) -> dict[str, Any]:
-    check_inputs(job)
+    job.check_inputs()
     with ExitStack() as stack:
         if (job.store.path / MARKER).exists():
             stack.enter_context(job.store.lock(wait=False))
-            plan = Plan(job, verify)
+            plan = Plan(job, verify, dry=True)
         else:
             plan = Plan(job, verify, scratch=Path(stack.enter_context(tempfile.TemporaryDirectory())))
         changes = {} if plan.up_to_date else _changes(plan)
@@ -51,7 +50,7 @@ def _changes(plan: Plan) -> dict[str, str]:
     """For each stage that differs from the last export's, how."""
     if not plan.previous:
         return {}
-    changes = {}
+    changes = dict.fromkeys(plan.job.redo, "--from asks for it")
     for stage, now in plan.stages.items():
         if now["code"] != plan.previous["stages"][stage]["code"]:
             changes[stage] = f"the code or models of {stage} changed"
@@ -64,7 +63,7 @@ def _changes(plan: Plan) -> dict[str, str]:
                 if then[section].get(key) not in (value, masked(value))
             ]
             changes[stage] = f"settings changed: {', '.join(keys)}"
-    for name, version in dependencies(*TABLE_LIBRARIES).items():
+    for name, version in versions(*TABLE_LIBRARIES).items():
         if plan.previous["dependencies"].get(name) != version:
             changes["validate"] = f"the version of {name} changed"
     return changes
@@ -73,31 +72,34 @@ def _changes(plan: Plan) -> dict[str, str]:
 def _redo(plan: Plan, changes: dict[str, str]) -> list[dict[str, Any]]:
     quarantined = {entry["doc_id"] for entry in plan.previous.get("quarantine", ())}
     groups: dict[tuple[str, str], list[str]] = defaultdict(list)
-    for stage, sources in plan.starts.items():
-        cause = next((changes[name] for name in STAGES[: STAGES.index(stage) + 1] if name in changes), None)
-        for source in sources:
-            if source.doc_id not in plan.known:
+    held = {stage: plan.holders(stage) for stage in plan.job.stages if stage != "export"}
+    for doc_id, key in plan.keys.items():
+        if stage := next((stage for stage in held if doc_id not in held[stage]), None):
+            cause = next(
+                (changes[name] for name in STAGE_NAMES[: STAGE_NAMES.index(stage) + 1] if name in changes), None
+            )
+            if doc_id not in plan.known:
                 why = "added"
-            elif plan.known[source.doc_id] != source.fingerprint:
+            elif plan.known[doc_id] != key:
                 why = "edited"
-            elif source.doc_id in quarantined and not cause:
+            elif doc_id in quarantined and not cause:
                 why = "in quarantine"
             else:
                 why = cause or "their stage artifacts are missing or damaged"
-            groups[stage, why].append(source.doc_id)
+            groups[stage, why].append(doc_id)
     return [{"from_stage": stage, "why": why, "documents": doc_ids} for (stage, why), doc_ids in groups.items()]
 
 
 def _other_reasons(plan: Plan) -> list[str]:
     if not plan.previous:
         return ["there is no export yet"]
-    then, suites = plan.previous, suites_for(plan.job.settings)
+    then, suites = plan.previous, plan.suites
     reasons = [
         f"the {name} suite changed"
-        for name in STAGES
+        for name in STAGE_NAMES
         if then["suites"][name] not in (suites[name], masked(suites[name]))
     ]
-    if plan.known != {source.doc_id: source.fingerprint for source in plan.inventory.sources}:
+    if plan.known != plan.keys:
         reasons.append("the input changed")
     if not plan.export_is_whole:
         reasons.append("the current export is damaged")

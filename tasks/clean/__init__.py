@@ -1,0 +1,1 @@
+"""The clean stage. Its rules are in lemmend.text.clean."""

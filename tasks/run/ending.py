@@ -1,0 +1,68 @@
+"""The ways in which a run ends: halted, stopped after a stage, or with an export."""
+
+from __future__ import annotations
+
+import shutil
+from typing import NoReturn
+
+from lemmend.corpus.checksums import CHECKSUMS
+from lemmend.corpus.layout import MANIFEST, REPORT
+from lemmend.store import cache, prune
+from lemmend.store.batches import read_selected
+from lemmend.store.parquet import write_table
+from lemmend.tasks.export.stage import part_name
+from lemmend.tasks.pipeline import STAGES
+from lemmend.tasks.run.checkpoint import Checkpoint
+from lemmend.tasks.run.job import Halted, Job, Result
+from lemmend.tasks.run.manifest import build_manifest, write_record
+from lemmend.tasks.run.plan import Plan, cut
+
+
+def halt(run: Checkpoint, stage: str, reason: str) -> NoReturn:
+    store, manifest = run.plan.job.store, build_manifest(run, {"stage": stage, "reason": reason})
+    write_record(store.unfinished, manifest)
+    store.halted.mkdir(exist_ok=True)
+    for name in (REPORT, CHECKSUMS, MANIFEST):
+        (store.unfinished / name).replace(store.halted / name)
+    store.write_json(store.quarantine, manifest["quarantine"])
+    prune.remove(prune.dead_batches(store))
+    raise Halted.at(store.halted, manifest)
+
+
+def stop(run: Checkpoint) -> Result:
+    """Write the last stage's tables of the documents that passed, since its batches may hold others too."""
+    store, stage = run.plan.job.store, next(STAGES[name] for name in reversed(STAGES) if name in run.gates)
+    folder = store.stage_tables(stage.name)
+    shutil.rmtree(folder, ignore_errors=True)
+    for number, sources in enumerate(cut(list(run.passing.values()))):
+        doc_ids = [source.doc_id for source in sources]
+        for table in stage.tables:
+            (folder / table).mkdir(parents=True, exist_ok=True)
+            rows = read_selected(cache.selection(run.holders, doc_ids), table, doc_ids)
+            write_table(rows, folder / part_name(table, number))
+    manifest = build_manifest(run)
+    return Result(folder, manifest, manifest["documents"], stopped_after=stage.name)
+
+
+def publish(run: Checkpoint) -> Result:
+    store, manifest = run.plan.job.store, build_manifest(run)
+    write_record(store.next_export, manifest)
+    result = _tidy(run.plan.job, Result(store.publish(store.next_export), manifest, manifest["documents"]))
+    prune.remove(prune.dead_batches(store))
+    return result
+
+
+def unchanged(plan: Plan) -> Result:
+    """The result of a run that finds the current export up to date."""
+    assert plan.current
+    counts = plan.previous["documents"]
+    counts = counts | {"processed": 0, "reused": counts["processed"] + counts["reused"], "removed": 0}
+    return _tidy(plan.job, Result(plan.current, plan.previous, counts))
+
+
+def _tidy(job: Job, result: Result) -> Result:
+    job.store.point_at(result.export)
+    job.store.write_json(job.store.quarantine, result.manifest["quarantine"])
+    prune.remove(prune.halt_record(job.store) + prune.stage_tables(job.store))
+    prune.remove(prune.old_exports(job.store, job.settings.run.keep_exports))
+    return result

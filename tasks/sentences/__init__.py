@@ -1,0 +1,1 @@
+"""The sentences stage. Its rules are in lemmend.text.sentences."""

@@ -1,0 +1,55 @@
+"""The sentences stage."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from lemmend.expectations.ledger import measure_ledger
+from lemmend.expectations.metrics import measure_join, measure_tokens
+from lemmend.expectations.tally import Tally, integers
+from lemmend.tasks.stage import Stage
+from lemmend.text import sentences
+from lemmend.text.arrays import Ints, codes_in, encoded, numbers, whole
+from lemmend.text.shard import TABLE_NAMES, ZONES, Shard
+
+
+def measure(tally: Tally, before: Shard, after: Shard) -> None:
+    token_docs = measure_tokens(tally, after.tokens)
+    tally.fault_nulls(token_docs, after.tokens, ["space_after"])
+    measure_ledger(tally, "sentences", before, after)
+    docs, firsts, places = measure_join(tally, after.tokens, token_docs, after.sentences)
+    tally.fault_nulls(docs, after.sentences, ["text"])
+    tally.fault_rows("unknown_zones", docs, codes_in(after.sentences["zone"], pa.array(ZONES)) < 0)
+    spelt, text = _spelt(after.tokens, firsts), whole(after.sentences["text"])
+    if tally.columns["unjoined_sentences"].any():
+        spelt, text = spelt.take(places[0]), text.take(places[1])
+    differs = numbers(pc.not_equal(spelt, text).fill_null(True))
+    tally.fault_rows("wrong_texts", docs[places[1]], differs, integers(after.tokens["source_row"])[firsts[places[0]]])
+
+
+def _spelt(tokens: pa.Table, firsts: Ints) -> pa.Array:
+    """Each sentence's tokens, joined by space_after."""
+    codes, words = encoded(tokens["token"])
+    spaced = numbers(tokens["space_after"].fill_null(False)).copy()
+    spaced[firsts - 1] = False
+    forms = pa.concat_arrays([words, pc.binary_join_element_wise(words, "", " ")])
+    pieces = forms.take(np.maximum(codes, 0) + spaced * np.int32(len(words)))
+    # The pieces lie end to end in one buffer, so the sentences need only offsets of their own.
+    _, bounds, letters = pieces.buffers()
+    sentence_bounds = np.frombuffer(bounds, np.int32, len(pieces) + 1).take(np.append(firsts, len(pieces)))
+    return pa.StringArray.from_buffers(len(firsts), pa.py_buffer(sentence_bounds), letters)
+
+
+STAGE = Stage(
+    name="sentences",
+    options=lambda settings: settings.repair,
+    code=(Path(__file__).parent, Path(sentences.__file__).parent),
+    change=lambda shard, settings: sentences.rebuild(shard, settings.repair),
+    measure=measure,
+    tables=TABLE_NAMES,
+    final=tuple(name for name in TABLE_NAMES if name not in ("documents", "sentences")),
+)
