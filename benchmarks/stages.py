@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from lemmend import settings
-from lemmend.tasks.run.plan import cut
 from lemmend.tasks import features, validate
+from lemmend.tasks.run.plan import cut
 from lemmend.text import clean, sentences
 
 T = TypeVar("T")

@@ -10,10 +10,17 @@ import pyarrow as pa
 from lemmend.expectations.tally import Tally, integers
 from lemmend.store.parquet import plain_type
 from lemmend.text.arrays import Ints, codes_in, run_starts
-from lemmend.text.shard import EDITS, SENTENCES, TOKENS, UPOS
+from lemmend.text.shard import EDITS, REFERENCES, SENTENCES, SUGGESTIONS, TOKENS, UPOS
 
 DOCUMENTS = pa.schema([("doc_id", pa.string()), ("source_sha256", pa.string()), ("tagset", pa.string())])
-SCHEMAS = {"documents": DOCUMENTS, "tokens": TOKENS, "edits": EDITS, "sentences": SENTENCES}
+SCHEMAS = {
+    "documents": DOCUMENTS,
+    "tokens": TOKENS,
+    "edits": EDITS,
+    "sentences": SENTENCES,
+    "suggestions": SUGGESTIONS,
+    "references": REFERENCES,
+}
 NEVER_NULL = ("sentence_id", "token_id", "token", "lemma", "pos", "source_row")
 
 

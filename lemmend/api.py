@@ -48,6 +48,8 @@ class Repaired:
     tokens: Any
     sentences: Any
     edits: Any
+    suggestions: Any
+    references: Any
 
 
 def repair(frame: Any, config: AnyPath | Mapping[str, Any] | None = None) -> Repaired:
@@ -67,8 +69,13 @@ def repair(frame: Any, config: AnyPath | Mapping[str, Any] | None = None) -> Rep
         table = pa.Table.from_pandas(frame, preserve_index=False, nthreads=1) if is_pandas else pa.table(frame)
     except (TypeError, ValueError) as error:
         raise UsageError(f"repair takes a pandas or Arrow table with one type in each column: {error}") from None
-    shard = sentences.rebuild(clean.clean(validate.from_table(table, chosen.read), chosen.repair), chosen.repair)
-    tables = [plain_table(part) for part in (shard.documents, shard.tokens, shard.sentences, shard.edits)]
+    own = plugins.modules(chosen)
+    shard = validate.from_table(table, chosen.read)
+    shard = sentences.rebuild(clean.clean(shard, chosen.repair, own), chosen.repair, own)
+    tables = [
+        plain_table(part)
+        for part in (shard.documents, shard.tokens, shard.sentences, shard.edits, shard.suggestions, shard.references)
+    ]
     return Repaired(*(part.to_pandas(use_threads=False) if is_pandas else part for part in tables))
 
 

@@ -222,7 +222,8 @@ def checks_of(suite: Any) -> list[dict[str, Any]]:
 def _in_words(error: Mapping[str, Any]) -> str:
     place = [str(part) for part in error["loc"] if not isinstance(part, int) and part != "[key]"]
     if error["type"] != "unexpected_keyword_argument":
-        return f"{'.'.join(place)}: {error['msg'].removeprefix('Value error, ').replace('Input', 'it')}"
+        problem = error["msg"].removeprefix("Value error, ").replace("Input", "it").replace("valid frozenset", "list")
+        return f"{'.'.join(place)}: {problem.partition(' or an instance')[0]}"
     if len(place) == 1:
         return unknown(place[0], list(get_type_hints(Settings)), "section")
     if place[0] == "gates":

@@ -3,32 +3,36 @@
 from __future__ import annotations
 
 import os
+import shutil
+import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 import pytest
 
 import lemmend
-from lemmend.flows.connection import Connection
-from lemmend.flows.server import switch_off_telemetry
+from lemmend.flows.server import HOST, PrivateServer
 
 
-@pytest.fixture(scope="session", autouse=True)
-def _own_prefect_home(tmp_path_factory: pytest.TempPathFactory) -> None:
-    """No test reaches the developer's own Prefect server or profile."""
+def pytest_configure(config: pytest.Config) -> None:
+    """Before Prefect is imported, so that no test reaches the developer's own server or profile."""
     for name in [name for name in os.environ if name.startswith("PREFECT_")]:
         del os.environ[name]
-    os.environ["PREFECT_HOME"] = str(tmp_path_factory.mktemp("prefect-home"))
-    switch_off_telemetry()
+    os.environ["PREFECT_HOME"] = home = tempfile.mkdtemp(prefix="lemmend-tests-")
+    config.add_cleanup(lambda: shutil.rmtree(home, ignore_errors=True))
 
 
 @pytest.fixture(scope="session")
 def prefect_server() -> Iterator[str]:
     """A real server. Runs in this process and in its children take it for the user's own."""
-    with closing(Connection(full=True)) as connection, connection.established():
-        yield os.environ["PREFECT_API_URL"]
+    from prefect.settings import temporary_settings
+
+    server = PrivateServer(full=True)
+    url = f"{server.url()}/api"
+    os.environ.update(PREFECT_API_URL=url, PREFECT_API_AUTH_STRING=server.password, no_proxy=HOST)
+    with temporary_settings({"api.url": url, "api.auth_string": server.password}):
+        yield url
 
 
 @pytest.fixture(scope="session")

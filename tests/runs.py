@@ -17,7 +17,7 @@ import pytest
 from tables import write
 
 from lemmend.cli import main
-from lemmend.flows import plan
+from lemmend.tasks.run import plan
 
 ANIMALS = ("heron", "otter", "newt", "vole", "moth", "wren", "pike", "toad", "hare", "crab", "swan", "mole")
 COMMAND = [sys.executable, "-P", "-m", "lemmend"]

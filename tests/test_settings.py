@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from runs import settings as written
 
-from lemmend import UsageError, settings
+from lemmend import UsageError, run, settings
 
 DOCS = Path(__file__).parents[1] / "docs"
 
@@ -16,32 +16,32 @@ DOCS = Path(__file__).parents[1] / "docs"
     ("text", "message"),
     [
         ("[repairs]", "'repairs' is no section. Did you mean repair?"),
-        ("read = 1", "read must be a section"),
+        ("read = 1", "read: it should be a dictionary"),
         ("[repair]\nmask_email = false", "Did you mean mask_emails?"),
-        ("[repair]\nmask_emails = 'no'", "repair.mask_emails must be true or false"),
+        ("[repair]\nmask_emails = 'no'", "repair.mask_emails: it should be a valid boolean"),
         ("[repair]\noff = ['hyphenated-words']", "is no rule. Did you mean hyphenated-word?"),
-        ("[repair]\nprotect = 'pond'", "must be a list of strings"),
+        ("[repair]\nprotect = 'pond'", "repair.protect: it should be a list"),
         ("[repair.lemmas]\npond = ''", "empty word"),
-        ("[repair.lemmas]\ne.g = 'x'", "table of strings"),
-        ("[features]\nkeywords = true", "must be a whole number"),
-        ("[features]\nprose_zones = ['margin']", "no zone"),
-        ("[[gates.tidy]]", "'tidy' is no stage"),
-        ("[[gates.clean]]\ntype = 'expect_column_to_exist'", "needs a `type` and a table of `kwargs`"),
-        ("[[gates.clean]]\ncolumn = 'tokens'", "no key of a check"),
+        ("[repair.lemmas]\ne.g = 'x'", "repair.lemmas.e: it should be a valid string"),
+        ("[features]\nkeywords = true", "features.keywords: it should be a valid integer"),
+        ("[features]\nprose_zones = ['margin']", "should be 'front', 'abstract'"),
+        ("[[gates.tidy]]", "gates.tidy: it should be 'validate'"),
+        ("[[gates.clean]]\ntype = 'expect_column_to_exist'", "gates.clean.kwargs: Field required"),
+        ("[[gates.clean]]\ntype = 'x'\nkwargs = {}\ncolumn = 'tokens'", "no key of a check"),
         ("[gates]\nclean = 'none.json'", "none.json cannot be read"),
         ("[read", "line 1|end of document"),
     ],
 )
 def test_a_wrong_setting_is_refused_by_name(tmp_path, text, message):
     with pytest.raises(UsageError, match=re.escape(message).replace(r"\|", "|")):
-        settings.load(written(tmp_path, text))
+        run(config=written(tmp_path, text), artifacts=tmp_path / "out")
 
 
 def test_the_working_directorys_file_is_read_and_its_words_are_lowered(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("lemmend.toml").write_text("[repair]\nprotect = ['Pond']\njoins = {'Data  set' = 'dataset'}")
     loaded = settings.load(None)
-    assert (loaded.repair.protect, loaded.repair.joins) == ({"pond"}, {"data set": "dataset"})
+    assert (loaded.repair.protected, loaded.repair.joins) == ({"pond"}, {"data set": "dataset"})
     assert settings.parse(loaded.recorded()) == loaded
 
 

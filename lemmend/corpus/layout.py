@@ -14,7 +14,7 @@ EXPORTS = "exports"
 RELEASES = "releases"
 
 # Part N of each of these holds the same documents.
-DOCUMENT_TABLES = ("documents", "tokens", "sentences", "edits")
+DOCUMENT_TABLES = ("documents", "tokens", "sentences", "edits", "suggestions", "references")
 
 
 def export_folders(corpus: Path) -> list[Path]:

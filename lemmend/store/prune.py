@@ -7,8 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from lemmend.corpus.checksums import CHECKSUMS
-from lemmend.corpus.layout import CORRECTIONS, MANIFEST, REPORT, export_folders
+from lemmend.corpus.layout import CHECKSUMS, CORRECTIONS, MANIFEST, REPORT, export_folders
 from lemmend.settings import STAGE_NAMES
 from lemmend.store import Store, cache, read_manifest
 from lemmend.store.batches import batch_files, batch_folders

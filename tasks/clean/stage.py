@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from pathlib import Path
 
+from lemmend import plugins
 from lemmend.expectations.ledger import measure_ledger
 from lemmend.expectations.metrics import measure_tokens
 from lemmend.expectations.tally import Tally
@@ -32,7 +33,7 @@ STAGE = Stage(
     name="clean",
     options=options,
     code=(Path(__file__).parent, Path(clean.__file__).parent, DATA),
-    change=lambda shard, settings: clean.clean(shard, settings.repair),
+    change=lambda shard, settings: clean.clean(shard, settings.repair, plugins.modules(settings)),
     measure=measure,
-    tables=("documents", "tokens", "edits"),
+    tables=("documents", "tokens", "edits", "suggestions"),
 )

@@ -5,8 +5,7 @@ from __future__ import annotations
 import shutil
 from typing import NoReturn
 
-from lemmend.corpus.checksums import CHECKSUMS
-from lemmend.corpus.layout import MANIFEST, REPORT
+from lemmend.corpus.layout import CHECKSUMS, MANIFEST, REPORT
 from lemmend.store import cache, prune
 from lemmend.store.batches import read_selected
 from lemmend.store.parquet import write_table

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from lemmend import __version__, plugins
-from lemmend.corpus.checksums import CHECKSUMS, hash_files, write_checksums
-from lemmend.corpus.layout import DOCUMENT_TABLES, FORMAT_VERSION, MANIFEST, REPORT
+from lemmend.corpus.checksums import hash_files, write_checksums
+from lemmend.corpus.layout import CHECKSUMS, DOCUMENT_TABLES, FORMAT_VERSION, MANIFEST, REPORT
 from lemmend.files import digest_of, flush_to_disk
 from lemmend.store.cache import TABLE_LIBRARIES, versions
 from lemmend.tasks.export.report import write_report

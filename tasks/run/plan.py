@@ -9,8 +9,8 @@ from functools import cached_property
 from pathlib import Path
 
 from lemmend import __version__
-from lemmend.corpus.checksums import CHECKSUMS, hash_files, read_checksums
-from lemmend.corpus.layout import MANIFEST, REPORT
+from lemmend.corpus.checksums import hash_files, read_checksums
+from lemmend.corpus.layout import CHECKSUMS, MANIFEST, REPORT
 from lemmend.errors import UsageError
 from lemmend.expectations.suites import suites_for
 from lemmend.files import digest_of

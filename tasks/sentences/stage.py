@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from lemmend import plugins
 from lemmend.expectations.ledger import measure_ledger
 from lemmend.expectations.metrics import measure_join, measure_tokens
 from lemmend.expectations.tally import Tally, integers
@@ -48,7 +49,7 @@ STAGE = Stage(
     name="sentences",
     options=lambda settings: settings.repair,
     code=(Path(__file__).parent, Path(sentences.__file__).parent),
-    change=lambda shard, settings: sentences.rebuild(shard, settings.repair),
+    change=lambda shard, settings: sentences.rebuild(shard, settings.repair, plugins.modules(settings)),
     measure=measure,
     tables=TABLE_NAMES,
     final=tuple(name for name in TABLE_NAMES if name not in ("documents", "sentences")),

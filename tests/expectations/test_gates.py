@@ -12,8 +12,9 @@ import pytest
 from runs import corpus, parquet_hashes, settings, story
 
 import lemmend
-from lemmend.flows import parts
+from lemmend.settings import STAGE_NAMES
 from lemmend.tasks import features, validate
+from lemmend.tasks.export import stage as parts
 from lemmend.text import clean, sentences
 
 pytestmark = pytest.mark.usefixtures("prefect_server")
@@ -59,8 +60,8 @@ def break_stage(patch, stage, change):
     module, name = STAGE_FUNCTIONS[stage]
     real = getattr(module, name)
 
-    def broken(given, options):
-        result = real(given, options)
+    def broken(*given):
+        result = real(*given)
         shard = result[0] if stage == "validate" else result
         if VICTIM in shard.documents["doc_id"].to_pylist():
             shard = change(shard)
@@ -105,6 +106,8 @@ def test_a_gate_stops_the_one_document_that_its_stage_got_wrong(tmp_path, monkey
     (refusal,) = result.quarantine
     assert (refusal.doc_id, refusal.file, refusal.stage, refusal.check) == (VICTIM, "d03.pos", stage, check)
     assert refusal.line == line
+    for later in STAGE_NAMES[STAGE_NAMES.index(stage) + 1 :]:
+        assert not [path for path in tmp_path.glob(f"out/*/stages/{later}/*/batch.json") if VICTIM in path.read_text()]
     assert "ann@" not in json.dumps(result.manifest)
     assert result.exit_status == 3
     assert [gate["stage"] for gate in result.manifest["gates"] if not gate["passed"]] == [stage]
@@ -113,14 +116,14 @@ def test_a_gate_stops_the_one_document_that_its_stage_got_wrong(tmp_path, monkey
 
 
 def test_the_export_gate_stops_a_document_that_lost_rows_on_its_way_into_the_files(tmp_path, monkeypatch):
-    real = parts.read_from
+    real = parts.read_selected
 
     def lossy(origin, name, doc_ids):
         table = real(origin, name, doc_ids)
         return table.filter(pc.not_equal(table["doc_id"], VICTIM)) if name == "sentences" else table
 
     monkeypatch.setattr(parts, "whole_batch", lambda origin: None)
-    monkeypatch.setattr(parts, "read_from", lossy)
+    monkeypatch.setattr(parts, "read_selected", lossy)
     result = run(tmp_path)
 
     assert [(r.doc_id, r.stage, r.check) for r in result.quarantine] == [(VICTIM, "export", "rows-kept")]
@@ -153,9 +156,19 @@ def test_a_halt_keeps_the_last_export_and_leaves_a_report_and_the_next_run_recov
     assert not halt.value.report.parent.exists()
 
 
+@pytest.mark.parametrize("stage", STAGE_NAMES)
+def test_a_failing_gate_leaves_no_artifact_of_a_later_stage(tmp_path, stage):
+    impossible = f"[[gates.{stage}]]\ntype = 'expect_table_row_count_to_equal'\nkwargs = {{ value = 0 }}"
+    with pytest.raises(lemmend.Halted, match=f"Halted at {stage}"):
+        run(tmp_path, config=settings(tmp_path, impossible))
+    reached = STAGE_NAMES[: STAGE_NAMES.index(stage) + 1]
+    assert {path.name for path in (tmp_path / "out/ponds/stages").iterdir()} == set(reached)
+    assert not (tmp_path / "out/ponds/exports").exists()
+
+
 def test_a_stage_that_fails_on_everything_halts_without_trying_every_document(tmp_path, monkeypatch):
     calls = []
-    monkeypatch.setattr(clean, "clean", lambda shard, options: raising(calls.append(1)))
+    monkeypatch.setattr(clean, "clean", lambda *given: raising(calls.append(1)))
     with pytest.raises(lemmend.Halted, match="one document after another"):
         run(tmp_path, size=100)
     assert len(calls) < 70

@@ -4,7 +4,9 @@ import shutil
 import tempfile
 from pathlib import Path
 
+import pyarrow.parquet as pq
 import pytest
+from attrs import evolve
 from hypothesis import HealthCheck, example, given
 from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
@@ -12,8 +14,8 @@ from runs import call, corpus, parquet_hashes, settings, small_shards, story
 from tables import write
 
 import lemmend
-from lemmend.flows import launch, signatures
-from lemmend.tasks import features, validate
+from lemmend import launch
+from lemmend.tasks import features, pipeline, validate
 from lemmend.text import clean, sentences
 from lemmend.text.catalogue import reasons
 from lemmend.text.rules import RULES
@@ -57,7 +59,7 @@ def redone(run, monkeypatch):
 
 
 def test_with_nothing_changed_there_is_no_server_and_no_new_export(run, tmp_path, monkeypatch):
-    monkeypatch.setattr(launch, "Connection", None)
+    monkeypatch.setattr(launch, "loading_prefect", None)
     (tmp_path / "ponds/d00.pos").touch()
     moved = shutil.copytree(tmp_path / "ponds", tmp_path / "elsewhere/ponds")
     for result in (run(), lemmend.run(moved, artifacts=tmp_path / "out")):
@@ -100,16 +102,37 @@ def test_a_setting_redoes_the_stages_that_it_touches(run, redone, tmp_path, caps
     assert parquet_hashes(result.export) == parquet_hashes(make_export(folder, config=config))
 
 
+def test_from_redoes_a_stage_and_those_after(run, redone):
+    result = run(redo_from="sentences")
+    assert (redone, result.documents["processed"]) == ({"sentences", "features"}, 12)
+    assert parquet_hashes(result.export) == parquet_hashes(run.first.export)
+
+
+def test_until_stops_after_a_gate_with_that_stages_tables_and_the_next_run_goes_on(run, redone, tmp_path, capsys):
+    folder = write(tmp_path / "ponds", {"d04": story(40)})
+    arguments = ("run", folder, "--artifacts", tmp_path / "out", "--workers", "0", "--json")
+    status, told, _ = call(capsys, *arguments, "--until", "clean")
+    assert (status, told["export"], redone) == (0, None, {"validate", "clean"})
+    tokens = pq.read_table(Path(told["tables"], "tokens")).to_pandas()
+    assert list(tokens[tokens.doc_id == "d04"].token).count("42") == 1
+    assert (tokens.doc_id.nunique(), lemmend.open(tmp_path / "out/ponds").path) == (12, run.first.export)
+
+    redone.clear()
+    assert call(capsys, *arguments)[0] == 0
+    assert redone == {"sentences", "features"}
+    assert call(capsys, *arguments, "--until", "clean", "--from", "features")[0] == 2
+
+
 def test_a_changed_model_redoes_its_stage_and_those_after(run, redone, tmp_path, monkeypatch, capsys):
     (tmp_path / "model").mkdir()
     (tmp_path / "model/weights").write_text("retrained")
-    monkeypatch.setitem(signatures.STAGE_CODE, "sentences", (tmp_path / "model",))
-    signatures.code_hashes.cache_clear()
+    monkeypatch.setitem(pipeline.STAGES, "sentences", evolve(pipeline.SENTENCES, code=(tmp_path / "model",)))
+    pipeline.code_hashes.cache_clear()
     try:
         assert "code or models of sentences changed" in call(capsys, "status", "--artifacts", tmp_path / "out")[1]
         assert run().documents["processed"] == 12
     finally:
-        signatures.code_hashes.cache_clear()
+        pipeline.code_hashes.cache_clear()
     assert redone == {"sentences", "features"}
 
 

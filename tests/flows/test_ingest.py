@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import getpass
+import itertools
 import json
 import socket
 import urllib.error
@@ -15,9 +16,10 @@ import pytest
 from runs import corpus, has_ended, parquet_hashes, settings, small_shards, start, story, wait_until
 
 import lemmend
-from lemmend.expectations.suites import STAGES
 from lemmend.files import sha256_of
+from lemmend.flows.display import key
 from lemmend.flows.server import PrivateServer
+from lemmend.settings import STAGE_NAMES as STAGES
 
 
 @pytest.fixture(scope="module")
@@ -98,13 +100,18 @@ def test_a_configured_server_shows_the_run_with_its_gates(make_export, tmp_path)
         (run,) = [run for run in client.read_flow_runs(sort="START_TIME_DESC", limit=5) if run.name == "on {show}"]
         assert run.state.is_completed()
         artifacts = {a.key: a for a in client.read_artifacts(sort="CREATED_DESC", limit=20) if a.flow_run_id == run.id}
-        assert {f"lemmend-{stage}-gate" for stage in STAGES} <= set(artifacts)
-        assert "letters-accounted-for" in artifacts["lemmend-clean-gate"].data
+        assert {key("on {show}", f"{stage}-gate") for stage in STAGES} <= set(artifacts)
+        assert "letters-accounted-for" in artifacts[key("on {show}", "clean-gate")].data
+        assert key("ponds", "clean-gate") == "lemmend-ponds-clean-gate"
 
         def tasks():
-            return {t.name for t in client.read_task_runs(sort="EXPECTED_START_TIME_DESC") if t.flow_run_id == run.id}
+            found = [t for t in client.read_task_runs(sort="EXPECTED_START_TIME_DESC") if t.flow_run_id == run.id]
+            return len(found) == 13 and all(task.state.is_completed() for task in found) and found
 
-        wait_until(lambda: {f"{stage} gate" for stage in STAGES} <= tasks())
+        names = {task.id: task.name for task in wait_until(tasks)}
+        edges = {(names[i.id], task.name) for task in tasks() for inputs in task.task_inputs.values() for i in inputs}
+        chain = ["find documents", *(name for stage in STAGES for name in (stage, f"{stage} gate")), "finish"]
+        assert set(itertools.pairwise(chain)) <= edges
 
 
 def test_the_private_server_wants_its_password_and_allows_no_other_origin():
