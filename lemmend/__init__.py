@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Any
 from lemmend.errors import LemmendError, UsageError
 
 if TYPE_CHECKING:
-    from lemmend.api import Repaired, open, repair, run
-    from lemmend.corpus import Corpus
+    from lemmend.api import Corpus, Repaired, open, repair, run
     from lemmend.tasks.run.job import Halted, Result
 
 __version__ = "0.1.0"

@@ -10,12 +10,14 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from lemmend.corpus.reader import Corpus
+from lemmend.corpus.frames import QueryableCorpus as Corpus
 from lemmend.errors import UsageError
 from lemmend.store import DEFAULT_ARTIFACTS
 
 if TYPE_CHECKING:
     from lemmend.tasks.run.job import AnyPath, Result
+
+__all__ = ["Corpus", "Repaired", "open", "repair", "run"]
 
 
 def run(
@@ -70,7 +72,7 @@ def repair(frame: Any, config: AnyPath | Mapping[str, Any] | None = None) -> Rep
     except (TypeError, ValueError) as error:
         raise UsageError(f"repair takes a pandas or Arrow table with one type in each column: {error}") from None
     own = plugins.modules(chosen)
-    shard = validate.from_table(table, chosen.read)
+    shard = validate.from_table(table, chosen.read, mask_ids=chosen.repair.mask_emails)
     shard = sentences.rebuild(clean.clean(shard, chosen.repair, own), chosen.repair, own)
     tables = [
         plain_table(part)

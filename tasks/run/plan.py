@@ -61,7 +61,7 @@ class Plan:
         self.inventory = Inventory([], [], [])
         if not self.missing_inputs:
             folder = scratch or job.store.scratch
-            self.inventory = validate.discover(job.inputs, job.settings.read, folder)
+            self.inventory = validate.discover(job.inputs, job.settings.read, folder, mask_ids=job.settings.repair.mask_emails)
         self.stages = stage_hashes(job.settings)
         self.signatures = cache.signatures(self.stages)
         self.keys = {source.doc_id: source.fingerprint for source in self.inventory.sources}
