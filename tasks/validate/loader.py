@@ -16,7 +16,7 @@ from lemmend.settings import ReadOptions
 from lemmend.tasks.validate.checking.rows import Checked, check
 from lemmend.tasks.validate.faults import CHANGED, Fault, Unreadable, unopened
 from lemmend.tasks.validate.reading import plain, spool
-from lemmend.tasks.validate.reading.columns import CELLS, as_text
+from lemmend.tasks.validate.reading.columns import CELLS, as_text, with_columns
 from lemmend.tasks.validate.reading.formats import spool_file
 from lemmend.tasks.validate.source import Source
 from lemmend.text.arrays import ranges
@@ -64,7 +64,7 @@ class Loader:
                 self.faults |= dict.fromkeys(docs, getattr(error, "fault", CHANGED))
         tables = list(self._parse_plain(files, list(files))) if files else []
         if self.spooled:
-            tables = [_with_text_numbers(table) for table in tables]
+            tables = [with_columns(t, {role: as_text(t[role], role) for role in ("sid", "tid")}) for t in tables]
             docs = sorted(self.spooled)
             tables.append(self._with_docs(spool.parse([self.spooled.pop(doc) for doc in docs]), docs))
         return pa.concat_tables(tables) if tables else None
@@ -84,10 +84,9 @@ class Loader:
         """Halve the files until those that do not parse stand alone."""
         table = plain.parse([files[doc] for doc in docs])
         if table is not None:
-            for name in CELLS[table.num_columns :]:
-                table = table.append_column(name, pa.nulls(table.num_rows, WORD))
+            absent = {name: pa.nulls(table.num_rows, WORD) for name in CELLS[table.num_columns :]}
             counts = np.array([self.extents[doc].rows for doc in docs])
-            yield self._with_docs(table.append_column("line", pa.array(ranges(np.full(len(docs), 2), counts))), docs)
+            yield self._with_docs(with_columns(table, absent | {"line": ranges(np.full(len(docs), 2), counts)}), docs)
         elif len(docs) > 1:
             yield from self._parse_plain(files, docs[: len(docs) // 2])
             yield from self._parse_plain(files, docs[len(docs) // 2 :])
@@ -107,9 +106,3 @@ class Loader:
         else:
             (self.extents[doc],) = contents.extents
             self._load(out, [doc])
-
-
-def _with_text_numbers(table: pa.Table) -> pa.Table:
-    for place, role in enumerate(("sid", "tid")):
-        table = table.set_column(place, role, as_text(table[role], role))
-    return table

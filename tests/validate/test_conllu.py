@@ -1,8 +1,12 @@
 import pytest
 
+from lemmend.corpus.restoration import input_rows
+from lemmend.settings import RepairOptions
 from lemmend.tasks.validate import line_of
 from lemmend.tasks.validate.reading import lines
+from lemmend.text.clean import clean
 from lemmend.text.draft import PARAGRAPH_BREAK
+from lemmend.text.sentences import rebuild
 
 
 def word(number, form, lemma="_", upos="_", xpos="_", misc="_"):
@@ -41,6 +45,19 @@ def test_words_spacing_and_documents(read, name, block_bytes, monkeypatch):
     assert found.column("xpos") == ["PRP", "MD", "RB", ".", None, "SYM", "APPR", "ART", None]
     assert found.rows[5] == ("first", 2, 2, "1", "1", "SYM")
     assert line_of(found.sources[0], 4) == 8
+
+
+def test_a_contraction_is_written_as_the_text_has_it_and_restored_as_its_words(read):
+    text = (
+        word(1, "Parle", "parler", "VERB") + word("2-3", "du") + word(2, "de", "de", "ADP") + word(3, "le", "le", "DET")
+    )
+    text += word("4-5", "au", misc="SpaceAfter=No") + word(4, "à", "à", "ADP") + word(5, "le", "le", "DET")
+    found, options = read({"a.conllu": text + word(6, ".", ".", "PUNCT")}), RepairOptions()
+    shard = rebuild(clean(found.shard, options), options)
+    assert shard.sentences["text"].to_pylist() == ["Parle du au."]
+    assert shard.tokens["lemma"].to_pylist() == ["parler", "de le", "à le", "."]
+    restored = input_rows(shard.documents, shard.tokens, shard.edits).drop_columns("source_row")
+    assert [tuple(row.values()) for row in restored.to_pylist()] == found.rows
 
 
 def test_a_file_without_ids_or_spacing_is_one_document_of_unknown_spacing(read):

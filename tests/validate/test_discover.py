@@ -58,6 +58,15 @@ def test_todays_carrel_has_index_csv_blanks_from_pandas_and_originals_that_are_n
     assert (found.refused, found.skipped) == ([], ["cache/a.csv", "cache/b.zip", "index.tsv"])
 
 
+@pytest.mark.parametrize("above", ["", "sep=;\n", 'Our "ponds\nExported;2024\n\n'])
+def test_a_catalogue_is_found_under_titles_and_whatever_way_accents_are_stored(read, above):
+    index = above + 'title;File\n"Tea; cake";cafe\u0301.pdf\n;\n'
+    found = read({"pos/1.pos": tsv("x", "caf\xe9"), "txt/cafe\u0301.txt": "X", "index.csv": index})
+    assert found.shard.documents.select(["title", "source_text"]).to_pylist() == [
+        {"title": "Tea; cake", "source_text": "X"}
+    ]
+
+
 def test_an_undecodable_source_text_costs_only_itself(read):
     found = read({**CARREL, "txt/a.txt": b"one\ntw\xf6", "txt/b.txt": "Other words".encode("utf-16")})
     assert (found.refused, found.shard.documents["source_text"].to_pylist()) == ([], [None, "Other words"])
@@ -146,6 +155,7 @@ def test_an_edit_to_one_document_of_a_file_leaves_the_others_unchanged(read):
 @pytest.mark.parametrize(
     ("name", "content", "fault", "ids"),
     [
+        ("index.csv", "Notes\nfile,title\na,x,y\n", ("index.csv", "index.csv", 3, "metadata"), ["a", "b"]),
         ("bib/a.bib", "id\ttitle\na\tx\ty\n", ("a", "bib/a.bib", 2, "metadata"), ["b"]),
         ("metadata.csv", "file,title\na,x\na,y\n", ("metadata.csv", "metadata.csv", 3, "metadata"), ["a", "b"]),
     ],

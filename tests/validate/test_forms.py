@@ -191,6 +191,11 @@ def test_numbers_and_signs_in_a_workbook_or_in_json_are_words(read):
     assert read({"a.jsonl": json_lines(cells[:2]).replace("1.5", "1.50")}).column("token") == ["7", "1.50"]
 
 
+def test_a_key_that_the_first_json_line_lacks_is_still_read(read):
+    found = read({"a.jsonl": json_lines(TWO).replace('"lemma": "a", ', "")})
+    assert found.rows == TWO
+
+
 def test_udpipe_ranges_are_no_tokens(read):
     header = ["doc_id", "sentence_id", "sentence", "token_id", "token", "lemma", "upos", "misc"]
     cells = [("1-2", "won't", "NA", "NA", "SpaceAfter=No"), (1, "wo", "will", "AUX", "NA")]

@@ -121,6 +121,11 @@ def test_different_documents_with_one_id_are_both_refused(read):
     assert found.ids == ["good"]
 
 
+def test_a_stray_space_does_not_make_two_documents_of_one(read):
+    found = read({"all.tsv": bare(GOOD) + TEXT.replace("bad\t1\t2", "bad \t1\t2")})
+    assert (found.ids, found.faults) == (["good"], [(name, "all.tsv", 7, "document-id") for name in ("bad", "bad ")])
+
+
 def test_copies_of_a_document_count_once(read):
     found = read({"1.pos": bare(GOOD), "2.pos": bare(GOOD), "3.csv": quoted(GOOD)})
     assert (found.rows, found.refused, len(found.skipped)) == (GOOD, [], 2)

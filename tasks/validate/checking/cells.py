@@ -6,7 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lemmend.text.arrays import Ints, dictionary, encoded, numbers
+from lemmend.tasks.validate.reading.columns import recoded, with_columns
+from lemmend.text.arrays import Ints, encoded, numbers
 from lemmend.text.penn import UPOS_OF
 
 # pandas writes 1.0 in a column that once had a gap, and R writes 1e+05.
@@ -30,9 +31,7 @@ def with_upper_case_tags(rows: pa.Table) -> pa.Table:
         upper = pc.utf8_upper(tags)
         respelt = pc.if_else(pc.is_in(upper, pa.array(UPOS_OF.keys())), upper, tags)
         if not respelt.equals(tags):
-            merged, tags = encoded(respelt)
-            column = dictionary(np.append(merged, -1).take(codes), tags)
-            rows = rows.set_column(rows.schema.get_field_index(role), role, column)
+            rows = with_columns(rows, {role: recoded(codes, respelt)})
     return rows
 
 
@@ -52,4 +51,4 @@ def with_lost_words(rows: pa.Table) -> pa.Table:
         cells |= {"token": token.dictionary_encode(), "lemma": pc.coalesce(lemma, stem, token).dictionary_encode()}
     if rows["pos"].null_count:
         cells["pos"] = rows["pos"].cast(pa.string()).fill_null("").dictionary_encode()
-    return pa.table({**dict(zip(rows.column_names, rows.columns, strict=True)), **cells})
+    return with_columns(rows, cells)

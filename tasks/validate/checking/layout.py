@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lemmend.tasks.validate.checking.cells import whole_numbers
-from lemmend.tasks.validate.reading.columns import rows_matching
+from lemmend.tasks.validate.reading.columns import recoded, rows_matching
 from lemmend.text.arrays import Bools, Ints, dictionary, encoded, joined, numbers, ranges, run_starts, whole
 from lemmend.text.draft import PARAGRAPH_BREAK
 from lemmend.text.shard import WORD
@@ -47,11 +47,10 @@ def words_of(rows: pa.Table, sids: Ints, tids: Ints) -> tuple[Bools, dict[str, p
         spacing[inside] = np.repeat(np.where(glued, 0, UNKNOWN), sizes)
         spacing[ends] = spacing[spans]
 
-        form_codes, strings = encoded(pa.concat_arrays([pa.array([""]), forms]))
         codes = np.full(count, -1, np.int32)
-        codes[inside[np.repeat(~glued, sizes)]] = form_codes[0]
-        codes[spans[~glued] + 1] = form_codes[1:][~glued]
-        written = dictionary(codes, strings)
+        codes[inside[np.repeat(~glued, sizes)]] = len(forms)
+        codes[spans[~glued] + 1] = np.flatnonzero(~glued)
+        written = recoded(codes, pa.concat_arrays([forms, pa.array([""])]))
     return words, {"spacing": pa.array(spacing), "new_paragraph": pa.array(new_paragraph), "written": written}
 
 

@@ -13,7 +13,7 @@ from lemmend.settings import ReadOptions
 from lemmend.tasks.validate.checking import cells, layout
 from lemmend.tasks.validate.faults import Fault, over_limit, shown
 from lemmend.tasks.validate.reading import quotes
-from lemmend.tasks.validate.reading.columns import rows_matching
+from lemmend.tasks.validate.reading.columns import rows_matching, with_columns
 from lemmend.text import penn
 from lemmend.text.arrays import Bools, Ints, dictionary, encoded, numbers, run_starts
 from lemmend.text.shard import TOKENS, WORD
@@ -102,8 +102,7 @@ def _numbered(rows: pa.Table, faults: dict[int, Fault]) -> pa.Table:
         )
 
     _blame(rows, words & ((sids < 0) | (tids < 0)), faults, no_number)
-    columns = dict(zip(rows.column_names, rows.columns, strict=True))
-    numbered = pa.table(columns | recorded | {"sid": sids, "tid": tids})
+    numbered = with_columns(rows, recorded | {"sid": sids, "tid": tids})
     return numbered if words.all() else numbered.filter(words)
 
 

@@ -30,7 +30,7 @@ def companion_key(place: str) -> Key | None:
         return folder, "catalogue", name.lower()
     carrel, _, kind = folder.rpartition("/")
     stem, _, suffix = name.rpartition(".")
-    return (carrel, kind.lower(), stem) if kind.lower() == suffix.lower() in ("txt", "bib") else None
+    return (carrel, kind.lower(), metadata.composed(stem)) if kind.lower() == suffix.lower() in ("txt", "bib") else None
 
 
 class Companions:
@@ -49,7 +49,9 @@ class Companions:
         alone = len(scan.contents.extents) == 1
         for extent in scan.contents.extents:
             names = (extent.doc_id, scan.file.stem) if alone and self.files else (extent.doc_id,)
-            if source := self._source(scan, extent, carrel, names, stored.get(extent.doc_id, {})):
+            if source := self._source(
+                scan, extent, carrel, tuple(map(metadata.composed, names)), stored.get(extent.doc_id, {})
+            ):
                 yield source
 
     def _find(self, carrel: str, kind: str, names: tuple[str, ...]) -> Scan | None:

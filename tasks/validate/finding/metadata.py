@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import csv
 import io
+import itertools
 import posixpath
 import re
+import unicodedata
 from collections.abc import Iterable
 
 from lemmend.tasks.validate.faults import NoTable, Unreadable, shown
 from lemmend.tasks.validate.reading import quotes
+from lemmend.tasks.validate.reading.columns import TITLE_LINES
 
 Record = dict[str, str]
 
@@ -18,6 +21,11 @@ WHOLE_NUMBERS = ("date", "year", "pages")
 KEYS = ("file", "id", "doc_id")
 # The Reader's notes of where it kept its copies, which are paths on the machine that made the carrel.
 PATHS = ("cache", "txt")
+
+
+def composed(name: str) -> str:
+    """macOS stores the accents of file names as characters of their own, so names are compared in this form."""
+    return unicodedata.normalize("NFC", name)
 
 
 def tidy(cells: Iterable[tuple[str, str]]) -> Record:
@@ -51,28 +59,28 @@ def _unquoted(cell: str) -> str:
 
 def from_csv(text: str) -> dict[str, Record]:
     """Each record under its key and under the id that the Reader makes of that file name."""
-    for delimiter in ",;\t":
-        reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True)
-        try:
-            names = [name.strip() for name in next(reader, [])]
-        except csv.Error:
-            continue
-        lowered = [name.lower() for name in names]
-        if key := next((key for key in KEYS if key in lowered), None):
-            break
-    else:
+    lines = io.StringIO(text, newline="").readlines()
+    headers = (
+        (start, delimiter, key)
+        for start, line in enumerate(lines[:TITLE_LINES])
+        for delimiter, key in itertools.product(",;\t", KEYS)
+        if delimiter in line and key in (name.strip().strip('"') for name in line.lower().split(delimiter))
+    )
+    if not (header := next(headers, None)):
         raise NoTable("metadata", "the table has no column named file")
+    start, delimiter, key = header
+    reader = csv.DictReader(lines[start:], delimiter=delimiter, strict=True, skipinitialspace=True)
     exact: dict[str, Record] = {}
     try:
-        for cells in filter(any, reader):
-            if len(cells) > len(names) or len(cells) <= lowered.index(key):
-                reason = f"the row has {len(cells)} cells instead of {len(names)}"
-                raise Unreadable("metadata", reason, reader.line_num)
-            name, record = cells[lowered.index(key)].strip(), tidy(zip(names, cells, strict=False))
+        for row in (row for row in reader if any(row.values())):
+            name = next((value for column, value in row.items() if str(column).strip().lower() == key), None)
+            if None in row or name is None:
+                raise csv.Error(f"it does not have the header's {len(reader.fieldnames or ())} cells")
+            name, record = composed(name.strip()), tidy((column, value or "") for column, value in row.items())
             if name and exact.setdefault(name, record) != record:
-                raise Unreadable("metadata", f"two different rows describe {shown(name)}", reader.line_num)
+                raise Unreadable("metadata", f"two different rows describe {shown(name)}", start + reader.line_num)
     except csv.Error as error:
-        raise Unreadable("metadata", f"the row is not valid CSV ({error})", reader.line_num) from None
+        raise Unreadable("metadata", f"the row is not valid CSV ({error})", start + reader.reader.line_num) from None
     by_stem: dict[str, Record] = {}
     for name, record in exact.items() if key == "file" else ():
         stem = posixpath.splitext(re.split(r"[/\\]", name)[-1])[0]

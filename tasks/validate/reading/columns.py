@@ -20,6 +20,7 @@ REQUIRED = ("sid", "tid", "token", "pos")
 EXPECTED = f"a header with the columns {', '.join(COLUMNS)}; [read.columns] in the settings takes other names"
 # Every reader gives these as text, beside `line` and, if the file has it, `id`.
 CELLS = ("sid", "tid", "token", "lemma", "pos", "xpos", "misc")
+MAX_COLUMNS = 1_000  # the most that RE2 repeats
 BATCH_ROWS = 100_000
 # How far down the header may stand.
 TITLE_LINES = 50
@@ -89,8 +90,18 @@ def as_text(column: pa.ChunkedArray | pa.Array, role: str) -> pa.DictionaryArray
         text.validate(full=True)
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
         raise Unreadable("encoding", f"the column for {role} is not UTF-8 text") from None
-    merged, distinct = encoded(text)
+    return recoded(codes, text)
+
+
+def recoded(codes: Ints, strings: pa.Array) -> pa.DictionaryArray:
+    """The text column for codes into strings that may repeat."""
+    merged, distinct = encoded(strings)
     return dictionary(np.append(merged, -1).take(codes), distinct)
+
+
+def with_columns(table: pa.Table, columns: dict[str, pa.Array]) -> pa.Table:
+    """The table with these columns added, or in place of their namesakes."""
+    return pa.table(dict(zip(table.column_names, table.columns, strict=True)) | columns)
 
 
 def rows_matching(column: pa.ChunkedArray | pa.Array, pattern: str, null: bool = False) -> Bools:

@@ -29,7 +29,6 @@ from lemmend.tasks.validate.reading.lines import (
 # A quote in a cell stands as it is (the Reader), is doubled (CSV), or follows a backslash (R's write.table).
 Quoting = Literal["bare", "doubled", "backslash"]
 
-MAX_COLUMNS = 1_000  # the most that RE2 repeats
 # Two numbers, a word and, at or near the end, a tag.
 HEADERLESS_ROW = re.compile(r'(?:[^\t,;]+[\t,;])?\d+([\t,;])\d+\1.+\1"?(?:[A-Z$]{1,5}|[.,:])"?(?:$|\1)')
 
@@ -78,8 +77,8 @@ def dialect_of(head: str, encoding: str, options: ReadOptions) -> Dialect:
     line, header = filled[at]
     names = _cells(header, delimiter)
     places, width = columns.roles(names, options, line), len(names)
-    if width > MAX_COLUMNS:
-        raise Unreadable("too-large", f"the table has more than {MAX_COLUMNS:,} columns", line)
+    if width > columns.MAX_COLUMNS:
+        raise Unreadable("too-large", f"the table has more than {columns.MAX_COLUMNS:,} columns", line)
     first_row = filled[at + 1][1] if len(filled) > at + 1 else ""
     may_be_bare = delimiter in "\t|" and '"' not in header
     cells = first_row.split(delimiter) if may_be_bare else _cells(first_row.replace('"\\""', "x"), delimiter)
@@ -117,7 +116,7 @@ def read(path: Path, dialect: Dialect, quoting: Quoting, options: ReadOptions) -
             if quoted:
                 _refuse_swallowed_rows(cells, lines, mark)
             elif "id" in cells:
-                cells["id"] = quotes.unquoted_ids(cells["id"])
+                cells["id"] = quotes.unquoted(cells["id"])
             yield columns.rows_of(cells, lines.numbers)
 
 

@@ -7,8 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lemmend.tasks.validate.faults import Fault
-from lemmend.tasks.validate.reading.columns import rows_matching
-from lemmend.text.arrays import Bools, Ints, encoded, numbers
+from lemmend.tasks.validate.reading.columns import recoded, rows_matching, with_columns
+from lemmend.text.arrays import Bools, encoded, numbers
 
 CELL = r'"(?:[^"]|"")*"'
 # No program quotes a plain word and leaves the header bare, so "word" shows nothing. Nor does a ruled line of quotes.
@@ -16,21 +16,14 @@ INCONCLUSIVE = r'^"(?:[\pL\pN]*|"{8,})"$'
 BACKSLASHES = Fault("quoting", "a backslash here may be text or an escape; save the table with quotes doubled instead")
 
 
-def _matching(strings: pa.Array, pattern: str) -> Bools:
-    return np.append(numbers(pc.match_substring_regex(strings, pattern)), False)
-
-
-def _unquoted(codes: Ints, strings: pa.Array, wanted: Bools) -> pa.DictionaryArray:
-    inner = pc.replace_substring(pc.utf8_slice_codeunits(strings, 1, -1), '""', '"')
-    merged, distinct = encoded(pa.concat_arrays([strings, inner]))
-    indices = pa.array(merged.take(np.where(wanted, codes + len(strings), codes)), mask=codes < 0)
-    return pa.DictionaryArray.from_arrays(indices, distinct)
-
-
-def unquoted_ids(column: pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+def unquoted(column: pa.ChunkedArray, where: Bools | bool = True) -> pa.Array | pa.ChunkedArray:
+    """The column with the quoting of its well-formed cells undone."""
+    wanted = rows_matching(column, f"^{CELL}$") & where
+    if not wanted.any():
+        return column
     codes, strings = encoded(column)
-    quoted = _matching(strings, f"^{CELL}$")
-    return _unquoted(codes, strings, quoted[codes]) if quoted.any() else column
+    inner = pc.replace_substring(pc.utf8_slice_codeunits(strings, 1, -1), '""', '"')
+    return recoded(np.where(wanted, codes + len(strings), codes), pa.concat_arrays([strings, inner]))
 
 
 def unquote(rows: pa.Table, bare: Bools) -> pa.Table:
@@ -38,21 +31,15 @@ def unquote(rows: pa.Table, bare: Bools) -> pa.Table:
 
     One lone quote shows that a document is the Reader's own, and then all its cells stay as they are.
     """
-    columns = {role: encoded(rows[role]) for role in ("token", "lemma", "pos", "xpos")}
-    quoted = {role: _matching(strings, f"^{CELL}$") for role, (_, strings) in columns.items()}
+    quoted = {role: rows_matching(rows[role], f"^{CELL}$") for role in ("token", "lemma", "pos", "xpos")}
     if not any(flags.any() for flags in quoted.values()):
         return rows
     docs = numbers(rows["doc"])
     shown_quoted, shown_bare = np.zeros_like(bare), ~bare
-    for role, (codes, strings) in columns.items():
-        telling = quoted[role] if role == "pos" else quoted[role] & ~_matching(strings, INCONCLUSIVE)
-        shown_quoted[docs[telling[codes]]] = True
-        shown_bare[docs[(_matching(strings, '"') & ~quoted[role])[codes]]] = True
-    in_quoted_document = (shown_quoted & ~shown_bare)[docs]
-    for role, (codes, strings) in columns.items():
-        column = _unquoted(codes, strings, quoted[role][codes] & in_quoted_document) if len(strings) else rows[role]
-        rows = rows.set_column(rows.schema.get_field_index(role), role, column)
-    return rows
+    for role, flags in quoted.items():
+        shown_quoted[docs[flags if role == "pos" else flags & ~rows_matching(rows[role], INCONCLUSIVE)]] = True
+        shown_bare[docs[rows_matching(rows[role], '"') & ~flags]] = True
+    return with_columns(rows, {role: unquoted(rows[role], (shown_quoted & ~shown_bare)[docs]) for role in quoted})
 
 
 def escaped_quotes(rows: pa.Table, bare: Bools) -> Bools:

@@ -38,21 +38,23 @@ def _tables(records: Records) -> Reading:
         yield from (record for record in batch if isinstance(record, BrokenRow))
         if rows := [record for record in batch if not isinstance(record, BrokenRow)]:
             lines, cells = zip(*rows, strict=True)
-            table = pa.Table.from_pylist(cells, pa.schema(dict.fromkeys(cells[0], pa.string())))
+            table = pa.Table.from_pylist(cells, pa.schema(dict.fromkeys(cells[-1], pa.string())))
             yield columns.rows_of(dict(zip(table.column_names, table.columns, strict=True)), np.array(lines))
 
 
 def read_json_lines(batches: Iterator[Lines], options: ReadOptions) -> Reading:
-    """One object a token. The first one's keys name the columns."""
+    """One object a token. Keys may be left out, as R does for NA."""
 
     def records() -> Records:
-        keys: dict[str, str] = {}
+        names: list[str] = []
+        places: dict[str, int] = {}
         for line, text in (row for lines in batches for row in lines.each(lines.matching(r"\S"))):
             try:
                 record = JSON.decode(text)
-                names = list(record.keys())
-                keys = keys or {role: names[place] for role, place in columns.roles(names, options, line).items()}
-                cells = {role: record.get(key) for role, key in keys.items()}
+                if (new := record.keys() - names) or not places:
+                    names = [*names, *sorted(new)][: columns.MAX_COLUMNS]
+                    places = columns.roles(names, options, line)
+                cells = {role: record.get(names[place]) for role, place in places.items()}
                 # Lists, booleans and halves of surrogate pairs are no text.
                 "".join(cell for cell in cells.values() if cell is not None).encode()
             except (ValueError, TypeError, AttributeError, RecursionError):
@@ -96,7 +98,7 @@ def _sheet_records(sheet: Any, header_line: int, places: dict[str, int]) -> Reco
         texts: dict[str, str | None] = {role: _shown_in(cell.value) for role, cell in cells.items()}
         if changed := next((role for role, cell in cells.items() if _was_changed(cell, role)), None):
             reason = (
-                f"the {changed} {shown(texts[changed])} is a date, a formula or a formatted number; "
+                f"the {changed} {shown(texts[changed])} is a date, a formula, an error or a formatted number; "
                 "import the columns into the spreadsheet as text"
             )
             yield BrokenRow(Fault("column-type", reason, header_line + line), texts.get("id"), "id" not in texts)
@@ -114,4 +116,4 @@ def _was_changed(cell: Any, role: str) -> bool:
         return not isinstance(cell.value, str) or bool(FORMULA.match(cell.value))
     if cell.data_type == "n" and cell.value is not None and role in ("token", "lemma"):
         return cell.number_format not in ("General", "@", "0")
-    return cell.data_type == "d" or (cell.data_type == "e" and cell.value != "#N/A")
+    return cell.data_type in ("d", "e") and str(cell.value) != "#N/A"

@@ -7,6 +7,7 @@ A document's hash is that of its TSV, so neither the file's format nor an edit e
 from __future__ import annotations
 
 import hashlib
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import IO, Any, NamedTuple
@@ -17,7 +18,7 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from lemmend.settings import ReadOptions
-from lemmend.tasks.validate.faults import BrokenRow, Fault, Unreadable, over_limit
+from lemmend.tasks.validate.faults import BrokenRow, Fault, Unreadable, over_limit, shown
 from lemmend.tasks.validate.reading.columns import CELLS
 from lemmend.tasks.validate.reading.lines import Reading, bytes_of
 from lemmend.text.arrays import encoded, numbers, offsets, run_starts
@@ -137,7 +138,17 @@ class Spool:
                 near = (last == before) | (first == after)
             for name in filter(None, [doc_id, *(names[at] for at in np.flatnonzero(near & spoils_neighbours))]):
                 found.setdefault(name, fault)
-        return found | self.oversized
+        return self._twins() | found | self.oversized
+
+    def _twins(self) -> dict[str, Fault]:
+        """A stray space in one cell would otherwise make two documents of one."""
+        first_of: dict[str, str] = {}
+        faults = {}
+        for name, document in self.documents.items():
+            if (twin := first_of.setdefault(unicodedata.normalize("NFC", name.strip()), name)) != name:
+                reason = f"the ids {shown(twin)} and {shown(name)} differ only in spaces or in how accents are stored"
+                faults[twin] = faults[name] = Fault("document-id", reason, document.spans[0][0])
+        return faults
 
     def extents(self) -> list[Extent]:
         return [
