@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from lemmend.expectations.tally import Tally, integers
-from lemmend.text.arrays import Bools, Ints, codes_in, encoded, numbers, whole
+from lemmend.text.arrays import Bools, Ints, codes_in, encoded, numbers, offsets, ranges, run_starts, whole
 from lemmend.text.emails import MASK
-from lemmend.text.shard import Shard
+from lemmend.text.shard import BREAK, Shard
 
 
 def measure_ledger(tally: Tally, stage: str, before: Shard, after: Shard) -> None:
@@ -63,6 +65,73 @@ def measure_ledger(tally: Tally, stage: str, before: Shard, after: Shard) -> Non
     letters_out = letters(after, new_docs, new_keys, new_touched)
     explained = tally.total(edit_docs, (_letters(edits["after"]) - _letters(edits["before"])) * (rewrites & ~hidden))
     tally.fault("unexplained_letters", letters_out - letters_in - explained)
+
+    if stage == "sentences":
+        steps = _is(edits["after"], BREAK).astype(np.int8) - _is(edits["before"], BREAK)
+        steps *= own & _is(edits["field"], "sentence")
+        breaks = _Breaks(
+            old_keys[run_starts(old_docs) | run_starts(integers(before.tokens["sentence_id"]))],
+            new_keys[run_starts(new_docs) | run_starts(integers(after.tokens["sentence_id"]))],
+            keys(edit_docs, edits["source_row"])[steps != 0],
+            steps[steps != 0],
+        )
+        bounds = offsets(integers(pc.list_value_length(replaced)))
+        removes, sizes = rewrites & _is(edits["after"], ""), np.diff(bounds)
+        chosen = np.flatnonzero((removes & (sizes > 0)) | (rewrites & (sizes > 1)))
+        firsts, lasts = replaced_keys[bounds[chosen]], replaced_keys[bounds[chosen + 1] - 1]
+        seconds = np.where(sizes[chosen] > 1, replaced_keys.take(bounds[chosen] + 1, mode="clip"), lasts + 1)
+        following = np.minimum(np.searchsorted(old_keys, lasts, "right"), len(old_keys) - 1)
+        passes_on = removes[chosen] & (old_docs[following] == edit_docs[chosen])
+        spans = _Spans(firsts, seconds, lasts, np.where(passes_on, old_keys[following], lasts))
+        wrong = _unexplained_breaks(breaks, spans, new_keys, starts[-1] + 1)
+        docs = np.minimum(np.searchsorted(starts, wrong, "right") - 1, len(tally) - 1)
+        tally.fault_rows("unexplained_breaks", docs, np.ones(len(wrong), np.bool_), wrong - starts[docs])
+
+
+class _Breaks(NamedTuple):
+    """The input rows at which sentences started and start, and those at which the ledger adds (1) or removes (-1)."""
+
+    old: Ints
+    new: Ints
+    edited: Ints
+    steps: Ints
+
+
+class _Spans(NamedTuple):
+    """The input rows of each edit that joins or removes tokens. A removal reaches on to the token after it."""
+
+    firsts: Ints
+    seconds: Ints
+    lasts: Ints
+    reaches: Ints
+
+
+def _unexplained_breaks(breaks: _Breaks, spans: _Spans, surviving: Ints, size: int) -> Ints:
+    """The rows at which the breaks are not those of the input plus those of the ledger.
+
+    A break inside a span goes with it, and one before a removal passes to the next token. So the rows of a span count
+    as one place, which may gain no break, and must keep one that stood at its edge.
+    """
+    goes_on, inside = np.zeros((2, size), np.bool_)
+    goes_on[ranges(spans.firsts + 1, np.maximum(spans.reaches - spans.firsts, 0))] = True
+    inside[ranges(spans.seconds, np.maximum(spans.lasts - spans.seconds + 1, 0))] = True
+    place = np.cumsum(~goes_on, dtype=np.int32) - 1
+
+    def count(rows: Ints, weights: Ints | None = None) -> Ints:
+        return np.bincount(place.take(rows), weights, place[-1] + 1).astype(np.int32)
+
+    found, due = count(breaks.new), count(breaks.old) + count(breaks.edited, breaks.steps)
+    suspects = np.flatnonzero(found != due)
+    kept = count(breaks.old[~inside[breaks.old]]).take(suspects) > 0
+    must_open = kept & (count(breaks.edited).take(suspects) == 0) & (count(surviving).take(suspects) > 0)
+    in_span = count(spans.firsts).take(suspects) > 0
+    wrong = ~in_span | (found[suspects] > due[suspects]) | (must_open & (found[suspects] == 0))
+    return np.searchsorted(place, suspects[wrong])
+
+
+def _is(column: pa.ChunkedArray, text: str) -> Bools:
+    found: Bools = codes_in(column, pa.array([text])) == 0
+    return found
 
 
 def _differ(left: pa.ChunkedArray, left_rows: Ints, right: pa.ChunkedArray, right_rows: Ints) -> Bools:

@@ -8,12 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow.compute as pc
 
-from lemmend.corpus import Corpus
 from lemmend.corpus.parts import no_such_document
+from lemmend.corpus.reader import Corpus
 from lemmend.corpus.restoration import input_rows
 from lemmend.errors import UsageError
 from lemmend.text.arrays import numbers, run_starts
 from lemmend.text.catalogue import UNKNOWN, reasons
+from lemmend.text.corrections import USER_RULE
 from lemmend.text.shard import BREAK, REPLACED_COLUMNS
 
 
@@ -27,6 +28,11 @@ class Edit:
     after: str
     token: str  # the input's token in that row
     reason: str
+    confidence: float | None = None  # format 1 has none
+
+    @property
+    def is_rejection(self) -> bool:
+        return self.rule == USER_RULE and self.before == self.after
 
 
 @dataclass(frozen=True)
@@ -70,7 +76,7 @@ def explain(corpus: Corpus, doc_id: str, sentence_id: int | None = None) -> Iter
     edit_rows = numbers(edits["source_row"])
     order = np.argsort(edit_rows, kind="stable")
     edit_rows, why = edit_rows[order], reasons()
-    edits = edits.select(["stage", "rule", "field", "source_row", "before", "after"])
+    edits = edits.drop_columns(["doc_id", "replaced"])
 
     for sentence, first, last in zip(sentences.to_pylist(), firsts, lasts, strict=True):
         span = range(first - firsts[0], last - firsts[0] + 1)

@@ -8,9 +8,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lemmend.corpus import Corpus
 from lemmend.corpus.output import Document, Form, by_document, joined
 from lemmend.corpus.parts import damaged, in_any, parts
+from lemmend.corpus.reader import Corpus
 from lemmend.text.arrays import Bools, codes_in, encoded, numbers, whole
 from lemmend.text.penn import given_tags
 from lemmend.text.shard import REPLACED_COLUMNS

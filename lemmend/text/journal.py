@@ -43,6 +43,16 @@ class Journal:
         self._texts.append(distinct)
         return -1 - earlier - places
 
+    def spell(self, code: int) -> str:
+        if code >= 0:
+            return self.draft.words[code]
+        place = ~code
+        for texts in self._texts:
+            if place < len(texts):
+                break
+            place -= len(texts)
+        return str(texts[place])
+
     def runs(self, tokens: Ints, counts: Ints) -> Ints:
         """One code for each run of `counts` tokens."""
         return tokens if (counts == 1).all() else self.coded(joined(self.draft.words.array(tokens), counts))

@@ -3,33 +3,96 @@
 from __future__ import annotations
 
 import dataclasses
+from collections.abc import Sequence
 from types import ModuleType
 
 import numpy as np
 import pyarrow as pa
 
+from lemmend.text import answers
 from lemmend.text.arrays import Bools, Ints, offsets, ranges
 from lemmend.text.changes import KEEP, Breaks, Change, Lemmas, Proposal, Replacements, Rewrites, Tags, Weighed
 from lemmend.text.confidence import confidence_of
+from lemmend.text.corrections import USER_REASON, USER_RULE, stored_in
+from lemmend.text.curator import Curator
 from lemmend.text.draft import TAG_NAMES, Draft
 from lemmend.text.emails import MASK
 from lemmend.text.journal import Entries, Journal, appended
 from lemmend.text.rules import Rule, rules_of
-from lemmend.text.shard import BREAK, Shard
+from lemmend.text.shard import BREAK, ZONES, Shard
 from lemmend.text.words import EDGE
+
+_FIELDS = {Lemmas: "lemma", Tags: "pos", Breaks: "sentence"}
+
+
+def _curators_rule(stage: str) -> Rule:
+    return Rule(USER_RULE, stage, USER_REASON, __name__, _nothing, any_language=True, overrides_protection=True)
+
+
+def _nothing(draft: Draft) -> Change:
+    return ()
 
 
 class Ledger:
     def __init__(self, draft: Draft) -> None:
         self.draft = draft
         self._journal = Journal(draft)
+        self._curator = Curator(draft)
 
     def run(self, *modules: ModuleType, stage: str = "") -> None:
         """Run the rules of these modules, or those of one stage, but for any that are switched off."""
         for module in modules:
             for rule in rules_of(module):
                 if rule.name not in self.draft.options.off and stage in ("", rule.stage):
-                    self.apply(rule, rule.detect(self.draft))
+                    change = rule.detect(self.draft)
+                    self.apply(rule, change)
+                    field = _FIELDS.get(type(change), "token")
+                    # A curator's own breaks go in with the rules' breaks, as zones and capitals depend on them.
+                    due = [
+                        (doc, one)
+                        for doc, one in self._curator.waiting()
+                        if one.rule == rule.name or (not one.rule and answers.field_of(one) == field == "sentence")
+                    ]
+                    self._answer(rule.stage, due, field)
+
+    def begin_corrections(self) -> None:
+        """Once addresses are masked: find the corrections' rows, and make those that speak of the input as it is."""
+        draft, curator = self.draft, self._curator
+        curator.locate()
+        if languages := answers.languages(curator):
+            docs, english = np.array(list(languages)), np.array(list(languages.values()))
+            self._note("clean", "language", draft.extents[docs, 0], ("other", "en"), draft.english[docs], english)
+            draft.english[docs] = english
+        own = [(doc, one) for doc, one in curator.waiting() if not one.rule and answers.field_of(one) != "sentence"]
+        self._answer("clean", own)
+
+    def finish(self, plugins: Sequence[ModuleType], zones: Ints) -> Ints:
+        """Give the user the last word: plug-ins, then the corrections that are left. Gives each sentence's zone."""
+        draft, curator = self.draft, self._curator
+        if not plugins and not curator.live:
+            return zones
+        starts = draft.origin[draft.opens]
+        self.run(*plugins, stage="sentences")
+        for change in answers.answers(curator, curator.waiting(), is_last=True):
+            self.apply(_curators_rule("sentences"), change)
+        # Breaks may have moved, so each sentence takes the zone that its first token was in.
+        zones = zones.take(np.searchsorted(starts, draft.origin[draft.opens], "right") - 1)
+        if chosen := answers.zones(curator, zones):
+            sentences, new = np.array(list(chosen)), np.array(list(chosen.values()))
+            self._note("sentences", "zone", np.flatnonzero(draft.opens)[sentences], ZONES, zones[sentences], new)
+            zones[sentences] = new
+        curator.give_up()
+        return zones
+
+    def _answer(self, stage: str, waiting: answers.Waiting, field: str = "token") -> None:
+        for change in answers.answers(self._curator, waiting, field) if waiting else ():
+            self.apply(_curators_rule(stage), change)
+
+    def _note(self, stage: str, field: str, places: Ints, names: Sequence[str], old: Ints | Bools, new: Ints) -> None:
+        """Record a correction of something that is no part of the tokens."""
+        codes, made = self._journal.coded(pa.array(names)), np.ones(len(places), np.bool_)
+        entries = Entries(field, places, np.zeros(len(places), np.intp), codes.take(old), codes.take(new))
+        self._journal.write(_curators_rule(stage), entries, np.ones(len(places)), made, ~made)
 
     def apply(self, rule: Rule, change: Change) -> None:
         if isinstance(change, Lemmas):
@@ -42,10 +105,11 @@ class Ledger:
             self._replace(rule, change if isinstance(change, Replacements) else self._gather(change))
 
     def recorded(self, shard: Shard, strings: pa.Array) -> Shard:
-        """The shard, with this ledger's edits and suggestions after those that it had."""
+        """The shard, with this ledger's edits and suggestions after those that it had, and its corrections' fate."""
         doc_ids = shard.documents["doc_id"]
         return dataclasses.replace(
             shard,
+            documents=stored_in(shard.documents, self._curator.lists),
             edits=appended(shard.edits, self._journal.edits(strings), doc_ids),
             suggestions=appended(shard.suggestions, self._journal.suggestions(strings), doc_ids),
         )
@@ -90,17 +154,23 @@ class Ledger:
         if not (rule.secret or rule.is_users):
             doubtful = doubtful | (confidence < self.draft.options.min_confidence)
         permitted = self._permitted(rule, entries.starts, entries.starts + entries.lengths)
-        made = permitted & ~doubtful
+        accepted, rejected, displaced = self._curator.judge(rule, entries, self._journal.spell)
+        permitted &= ~rejected & ~displaced
+        made, suggested = permitted & ~doubtful, permitted & doubtful & ~accepted & (not rule.secret)
         if rule.secret:
             entries = self._hidden(entries, made)
-        self._journal.write(rule, entries, confidence, made, permitted & doubtful & (not rule.secret))
-        return made
+        self._journal.write(rule, entries, np.where(accepted, 1.0, confidence), made, suggested)
+        if (by_curator := (accepted & ~made) | rejected).any():
+            entries = entries._replace(after=np.where(rejected, entries.before, entries.after))
+            self._journal.write(_curators_rule(rule.stage), entries, np.ones(count), by_curator, np.zeros_like(made))
+        return made | accepted
 
     def _hidden(self, entries: Entries, made: Bools) -> Entries:
         """Put the mask over what a secret rule replaces, before the journal sees it."""
         draft, mask = self.draft, self.draft.words.code(MASK)
         covered = ranges(entries.starts[made], entries.lengths[made])
         draft.token[covered] = draft.lemma[covered] = mask
+        self._curator.hide(covered)
         return entries._replace(before=self._journal.runs(np.full(entries.lengths.sum(), mask), entries.lengths))
 
     def _set_lemmas(self, rule: Rule, change: Lemmas) -> None:

@@ -30,7 +30,7 @@ class Rule:
     any_language: bool
     overrides_protection: bool
     # What the rule replaces is kept out of the ledger too.
-    secret: bool
+    secret: bool = False
 
     @property
     def is_users(self) -> bool:

@@ -6,7 +6,6 @@ import argparse
 import json
 from collections.abc import Iterator
 from dataclasses import asdict
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lemmend.terminal import printable
@@ -21,7 +20,7 @@ def register(subparsers: Any) -> None:
         help="show sentences before and after, with each edit and its reason",
         description="Show one sentence, or all of a document. In the input, ¶ marks a sentence break.",
     )
-    parser.add_argument("export", type=Path, metavar="EXPORT", help="an export or a release")
+    parser.add_argument("export", metavar="EXPORT", help="an export or a release")
     parser.add_argument("doc_id", metavar="DOC_ID")
     parser.add_argument("sentence_id", type=int, nargs="?", metavar="SENTENCE_ID", help="from 1, as in the export")
     parser.add_argument("--json", action="store_true", help="print one JSON object a sentence")
@@ -29,8 +28,8 @@ def register(subparsers: Any) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from lemmend.corpus import Corpus
     from lemmend.corpus.explanation import explain
+    from lemmend.corpus.reader import Corpus
 
     count = 0
     for sentence in explain(Corpus(args.export), args.doc_id, args.sentence_id):
@@ -55,6 +54,11 @@ def _described(sentence: Explained) -> Iterator[str]:
 
 
 def _change(edit: Edit) -> str:
+    if edit.is_rejection:
+        kept = {"token": edit.before, "sentence": f"{'the' if edit.before else 'no'} break before {edit.token}"}
+        return f"kept {kept.get(edit.field, f'{edit.field} of {edit.token}: {edit.before}')}"
+    if edit.field in ("zone", "language"):
+        return f"{edit.field}: {edit.before} → {edit.after}"
     if edit.field == "sentence":
         return f"break {'added' if edit.after else 'removed'} before {edit.token}"
     change = f"{edit.before} → {edit.after or '(removed)'}"

@@ -15,15 +15,15 @@ def register(subparsers: Any) -> None:
         help="rebuild the input tables from an export",
         description="Undo every edit, and write one .pos file a document. Masked e-mail addresses stay masked.",
     )
-    parser.add_argument("export", type=Path, metavar="EXPORT", help="an export or a release")
+    parser.add_argument("export", metavar="EXPORT", help="an export or a release")
     parser.add_argument("out", type=Path, metavar="OUT_DIR", help="the folder to write to")
     parser.add_argument("--force", action="store_true", help="replace files of the same names")
     parser.set_defaults(handler=run)
 
 
 def run(args: argparse.Namespace) -> int:
-    from lemmend.corpus import Corpus
     from lemmend.corpus.output import write_folder
+    from lemmend.corpus.reader import Corpus
     from lemmend.corpus.restoration import POS, restored
 
     corpus = Corpus(args.export)
