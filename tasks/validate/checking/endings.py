@@ -17,6 +17,7 @@ LEAST_SHARE = 0.8
 LEAST_MISSING_LETTERS = 200
 # Enough letters to find one place in a text.
 ANCHOR = 40
+ADVICE = "it seems to be cut off. If it is whole, take the text out of txt/"
 NO_LETTER = re.compile(r"[\W_]+")
 
 
@@ -40,4 +41,4 @@ def cut_tables(checked: Checked, texts: Mapping[int, str]) -> Iterator[tuple[int
             LEAST_SHARE * len(source), len(source) - LEAST_MISSING_LETTERS
         ):
             reason = f"the table stops in mid-sentence, {end / len(source):.0%} of the way through its source text"
-            yield doc, Fault("cut-off", f"{reason}; it seems to be cut off", int(checked.lines[bounds[doc + 1] - 1]))
+            yield doc, Fault("cut-off", f"{reason}; {ADVICE}", int(checked.lines[bounds[doc + 1] - 1]))

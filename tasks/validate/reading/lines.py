@@ -113,7 +113,8 @@ def quoted_rows(batches: Iterator[Lines]) -> Iterator[Lines]:
         text, numbered = pa.concat_arrays([rest.text, lines.text]), np.append(rest.numbers, lines.numbers)
         bounds = np.append(0, np.flatnonzero(np.cumsum(numbers(pc.count_substring(text, '"'))) % 2 == 0) + 1)
         if len(bounds) > 1:
-            yield Lines(joined(text, np.diff(bounds), ""), numbered[bounds[:-1]])
+            rows = text if len(bounds) > len(text) else joined(text, np.diff(bounds), "")
+            yield Lines(rows, numbered[bounds[:-1]])
         rest = Lines(text[bounds[-1] :], numbered[bounds[-1] :])
         if rest.text.nbytes > MAX_ROW_BYTES:
             raise open_quote(int(rest.numbers[0]))
