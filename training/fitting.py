@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import zlib
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -12,6 +13,11 @@ from lemmend.text.lexicon import DATA
 from lemmend.text.models import UNIT, Context, Model
 
 BATCH = 256
+
+
+def is_held_out(doc_id: str) -> bool:
+    """A fifth of the real documents, on which no model is fitted, so that confidence can be calibrated on them."""
+    return zlib.crc32(doc_id.encode()) % 5 == 0
 
 
 @dataclass
