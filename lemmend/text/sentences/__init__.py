@@ -6,10 +6,8 @@ import dataclasses
 from collections.abc import Sequence
 from types import ModuleType
 
-import numpy as np
-
 from lemmend.settings import RepairOptions
-from lemmend.text.arrays import Ints, numbers
+from lemmend.text.arrays import numbers
 from lemmend.text.draft import Draft
 from lemmend.text.ledger import Ledger
 from lemmend.text.sentences import annotation, boundaries, furniture
@@ -28,21 +26,13 @@ def draft_of(shard: Shard, options: RepairOptions) -> Draft:
     return draft
 
 
-def _with_plugins(ledger: Ledger, plugins: Sequence[ModuleType], zones: Ints) -> Ints:
-    """Run the user's rules. They may move breaks, so each sentence then takes the zone that its first token was in."""
-    draft = ledger.draft
-    starts = draft.origin[draft.opens]
-    ledger.run(*plugins, stage="sentences")
-    return zones.take(np.searchsorted(starts, draft.origin[draft.opens], "right") - 1) if plugins else zones
-
-
 def rebuild(shard: Shard, options: RepairOptions, plugins: Sequence[ModuleType] = ()) -> Shard:
     draft = draft_of(shard, options)
     ledger = Ledger(draft)
     ledger.run(*furniture.RULE_MODULES, boundaries)
     zones = zones_of(draft)
     ledger.run(*annotation.RULE_MODULES)
-    zones = _with_plugins(ledger, plugins, zones)
+    zones = ledger.finish(plugins, zones)
 
     strings = draft.words.array()
     tokens = draft.table(strings)
