@@ -16,9 +16,10 @@ from lemmend.errors import LemmendError
 from lemmend.flows.launch import rebuild
 
 
-def check_rebuild(folder: Location, inputs: Sequence[Path], trust_suites: bool) -> tuple[TableFindings, dict[str, Any]]:
+def check_rebuild(
+    folder: Location, inputs: Sequence[str], plugins: Sequence[Path], trust_suites: bool
+) -> tuple[TableFindings, dict[str, Any]]:
     """How the tables of a fresh run with the recorded settings differ from these, and the two compared."""
-
     corpus = Corpus(folder)
     checks = (check for suite in corpus.manifest["suites"].values() for check in suite["expectations"])
     if not trust_suites and any(check["kwargs"].get("row_condition") for check in checks):
@@ -27,9 +28,9 @@ def check_rebuild(folder: Location, inputs: Sequence[Path], trust_suites: bool) 
             f"Read the suites in {folder / MANIFEST}, and pass --trust-suites to run them."
         )
     with tempfile.TemporaryDirectory(prefix="lemmend-verify-") as scratch:
-        given = {}
+        corrections = None
         if (folder / CORRECTIONS).is_file():
-            given["corrections"] = Path(scratch, CORRECTIONS)
-            given["corrections"].write_bytes((folder / CORRECTIONS).read_bytes())
-        fresh = Corpus(rebuild(corpus.manifest, inputs, Path(scratch, "artifacts"), **given))
+            corrections = Path(scratch, CORRECTIONS)
+            corrections.write_bytes((folder / CORRECTIONS).read_bytes())
+        fresh = Corpus(rebuild(corpus.manifest, inputs, Path(scratch, "artifacts"), corrections, plugins))
         return check_tables(corpus, fresh), compare(corpus, fresh)

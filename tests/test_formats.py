@@ -77,7 +77,17 @@ def test_it_compares_with_a_new_export(stored, carried_on):
 def test_the_difference_in_format_is_named(carried_on):
     changes = lemmend("diff", RELEASE_1, carried_on).out
     assert f"format: 1 -> {FORMAT_VERSION}" in changes
+    assert "suggestions: no such table ->" in changes
     assert "edits.confidence" in changes
+
+
+def test_an_old_release_is_rebuilt_with_its_own_settings_and_suites(prefect_server, tmp_path):
+    outcome = lemmend("verify", ARTIFACTS / "ponds" / "releases" / "1.0.0", "--inputs", ponds.write(tmp_path), "--json")
+    rebuild = outcome.json["rebuild"]
+    assert (rebuild["missing"], rebuild["extra"], rebuild["comparison"]["settings"]) == ([], [], {})
+    # Later rules may repair otherwise, but a new column alone is no difference.
+    assert "input" not in rebuild["comparison"]["causes"]
+    assert "edits/part-00000.parquet" in rebuild["other_bytes"]
 
 
 def test_an_old_export_can_be_released(tmp_path):

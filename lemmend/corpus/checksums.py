@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from lemmend.corpus.layout import CHECKSUMS as CHECKSUMS
+from lemmend.corpus.layout import CHECKSUMS
 from lemmend.corpus.location import Location
 
 

@@ -74,7 +74,7 @@ def without_old_text(comparison: dict[str, Any]) -> dict[str, Any]:
 
 
 def _settings(manifest: Manifest) -> dict[str, Any]:
-    """A setting that an earlier version lacked counts as its default. Corrections are compared by content."""
+    """A setting that an earlier version lacked counts as its default. Corrections show in the documents table."""
     settings = {**manifest["settings"]}
     for section, defaults in Settings().recorded().items():
         recorded = settings.get(section, defaults)
@@ -98,6 +98,7 @@ def _code(manifest: Manifest) -> dict[str, Any]:
         "format": manifest["format_version"],
         **manifest["code"],
         "stages": stages,
+        "plugins": manifest.get("plugins", {}),
         "dependencies": manifest["dependencies"],
     }
 

@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import ponds
 import pyarrow.compute as pc
@@ -11,16 +12,42 @@ import pytest
 from ponds import lemmend
 
 from lemmend.corpus.checksums import hash_files, read_checksums, write_checksums
+from lemmend.corpus.equality import check_tables
+from lemmend.corpus.reader import Corpus
 
 PART = "tokens/part-00000.parquet"
+SETTINGS = """
+features.stop_words = ["pond"]
+plugins.modules = ["own.py"]
+"""
+PLUGIN = """
+import pyarrow as pa
+from lemmend.plugins import column
+
+@column("breaks|all", pa.int32())
+def breaks(document):
+    "Sentences but the first."
+    return len(document.sentences) - 1
+"""
 
 
 @pytest.fixture(scope="module")
 def made(make_export, tmp_path_factory):
     folder = tmp_path_factory.mktemp("verified")
-    (folder / "lemmend.toml").write_text('[features]\nstop_words = ["pond"]\n')
+    (folder / "own.py").write_text(PLUGIN)
+    (folder / "lemmend.toml").write_text(SETTINGS)
     export = make_export(ponds.write(folder / "ponds"), folder / "artifacts", config=folder / "lemmend.toml")
     return {"export": export, "release": ponds.release(folder / "artifacts", "1.0.0")}
+
+
+@pytest.fixture
+def rebuild(prefect_server, tmp_path):
+    def verify(folder, *options, **changes):
+        (tmp_path / "own.py").write_text(PLUGIN)
+        inputs = ponds.write(tmp_path / "copy of input", **changes)
+        return lemmend("verify", folder, "--inputs", inputs, "--plugin", tmp_path / "own.py", *options)
+
+    return verify
 
 
 @pytest.fixture(params=["export", "release"])
@@ -85,61 +112,67 @@ def test_another_folder_is_a_usage_error(tmp_path):
     assert lemmend("verify", tmp_path).status == 2
 
 
-def test_the_same_inputs_elsewhere_rebuild_the_same_bytes(made, prefect_server, tmp_path):
-    outcome = lemmend("verify", made["release"], "--inputs", ponds.write(tmp_path / "copy of input"))
+def test_the_same_inputs_elsewhere_rebuild_the_same_bytes(made, rebuild):
+    outcome = rebuild(made["release"])
     assert (outcome.status, "the same bytes" in outcome.out) == (0, True)
 
 
-def rewritten(release, folder, change):
-    """A sound copy, as another version of Arrow might have written it."""
-    shutil.copytree(release, folder)
-    manifest = json.loads((folder / "manifest.json").read_bytes())
-    for name, file in manifest["files"].items():
-        pq.write_table(change(name, pq.read_table(folder / name)), folder / name, compression="gzip", row_group_size=5)
-        file["sha256"] = hash_files(folder, [name])[name]
-    manifest["dependencies"]["pyarrow"] = "1.0"
-    (folder / "manifest.json").write_text(json.dumps(manifest))
-    write_checksums(folder, hash_files(folder, read_checksums(folder)))
-    return folder
-
-
-def test_the_same_values_in_other_bytes_pass_and_are_told(made, prefect_server, tmp_path):
-    folder = rewritten(made["release"], tmp_path / "copy", lambda name, table: table)
-    outcome = lemmend("verify", folder, "--inputs", ponds.write(tmp_path / "input"))
-    assert (outcome.status, "Only the bytes differ" in outcome.out, "pyarrow was 1.0" in outcome.out) == (0, True, True)
-
-
-def test_one_other_value_among_other_bytes_fails(made, prefect_server, tmp_path):
-    def change(name, table):
-        return (
-            table.set_column(3, "token", pc.replace_substring(table["token"], "dusk", "dawn"))
-            if name == PART
-            else table
-        )
-
-    folder = rewritten(made["release"], tmp_path / "copy", change)
-    outcome = lemmend("verify", folder, "--inputs", ponds.write(tmp_path / "input"), "--json")
-    rebuild = outcome.json["rebuild"]
-    assert (outcome.status, rebuild["changed"], len(rebuild["other_bytes"])) == (1, [PART], rebuild["files"] - 1)
-
-
-def test_other_inputs_fail_and_the_document_is_named(made, prefect_server, tmp_path):
-    outcome = lemmend("verify", made["release"], "--inputs", ponds.write(tmp_path, herons="Herons fish/VERB ."))
+def test_other_inputs_fail_and_the_document_is_named(made, rebuild):
+    outcome = rebuild(made["release"], herons="Herons fish/VERB .")
     assert outcome.status == 1
     assert f"changed: {PART}" in outcome.out
     assert "herons: text" in outcome.out
 
 
-def test_conditions_in_recorded_suites_run_only_when_trusted(made, prefect_server, tmp_path):
-    folder, inputs = shutil.copytree(made["release"], tmp_path / "copy"), ponds.write(tmp_path / "input")
+def rewritten(release, folder, change_tokens=lambda table: table, change_manifest=lambda manifest: None):
+    """A sound copy, as another version of Arrow might have written it."""
+    shutil.copytree(release, folder)
     manifest = json.loads((folder / "manifest.json").read_bytes())
-    check = next(check for check in manifest["suites"]["clean"]["expectations"] if "column" in check["kwargs"])
-    check["kwargs"] |= {"row_condition": 'doc_id != ""', "condition_parser": "pandas"}
+    for name, file in manifest["files"].items():
+        table = pq.read_table(folder / name)
+        pq.write_table(change_tokens(table) if name == PART else table, folder / name, compression="gzip")
+        file["sha256"] = hash_files(folder, [name])[name]
+    manifest["dependencies"]["pyarrow"] = "1.0"
+    change_manifest(manifest)
     (folder / "manifest.json").write_text(json.dumps(manifest))
     write_checksums(folder, hash_files(folder, read_checksums(folder)))
-    refused = lemmend("verify", folder, "--inputs", inputs)
+    return folder
+
+
+def test_a_condition_runs_when_trusted_and_the_same_values_in_other_bytes_pass(made, rebuild, tmp_path):
+    def add_condition(manifest):
+        check = next(check for check in manifest["suites"]["clean"]["expectations"] if "column" in check["kwargs"])
+        check["kwargs"] |= {"row_condition": 'doc_id != ""', "condition_parser": "pandas"}
+
+    folder = rewritten(made["release"], tmp_path / "copy", change_manifest=add_condition)
+    refused = rebuild(folder)
     assert (refused.status, "--trust-suites" in refused.err) == (1, True)
-    assert lemmend("verify", folder, "--inputs", inputs, "--trust-suites").status == 0
+    outcome = rebuild(folder, "--trust-suites")
+    assert (outcome.status, "Only the bytes differ" in outcome.out, "pyarrow was 1.0" in outcome.out) == (0, True, True)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda table: table.set_column(3, "token", pc.replace_substring(table["token"], "dusk", "dawn")),
+        lambda table: table.slice(1),
+        lambda table: table.drop_columns("lemma"),
+    ],
+)
+def test_another_value_row_or_column_is_more_than_other_bytes(made, tmp_path, change):
+    found = check_tables(Corpus(rewritten(made["release"], tmp_path / "copy", change)), Corpus(made["release"]))
+    assert (found.changed, len(found.other_bytes)) == ([PART], found.files - 1)
+
+
+def test_a_plugin_is_recorded_and_never_run_unless_named(made, tmp_path):
+    release = made["release"]
+    refused = lemmend("verify", release, "--inputs", ponds.write(tmp_path))
+    assert (refused.status, "--plugin" in refused.err) == (2, True)
+    assert r"| breaks\|all | Sentences but the first. |" in (release / "README.md").read_text(encoding="utf-8")
+    assert '"documents/breaks|all"' in (release / "croissant.json").read_text(encoding="utf-8")
+    found = lemmend("diff", Path(__file__).parents[1] / "fixtures" / "release-1", release, "--json").json
+    assert "documents.breaks|all" in found["columns"]["added"]
+    assert "plugins.own.py" in found["code"]
 
 
 def test_verify_and_diff_start_without_prefect_or_great_expectations(made):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import json
-import os
 import sys
 from dataclasses import asdict
 from pathlib import Path
@@ -93,7 +92,9 @@ def run(args: argparse.Namespace) -> int:
 
 def _release(store: Store, request: ReleaseRequest) -> Path:
     """On the user's Prefect server it is a flow run. A private server would only delay it, and keep no record."""
-    if os.environ.get("PREFECT_API_URL"):
+    from lemmend.flows.server import user_has_server
+
+    if user_has_server():
         from lemmend.flows.release import release_on_server
 
         return release_on_server(store, request)

@@ -23,10 +23,12 @@ def register(subparsers: Any) -> None:
     parser.add_argument("export", metavar="EXPORT", help="an export or a release: a path or a URL")
     parser.add_argument(
         "--inputs",
-        type=Path,
         nargs="+",
         metavar="INPUT",
         help="also run on these inputs with the recorded settings, and check that the tables have the same values",
+    )
+    parser.add_argument(
+        "--plugin", type=Path, action="append", default=[], metavar="FILE", help="a plug-in that made the export"
     )
     parser.add_argument("--trust-suites", action="store_true", help="run recorded checks that have a row_condition")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
@@ -45,7 +47,7 @@ def run(args: argparse.Namespace) -> int:
     if args.inputs and files.sound:
         from lemmend.flows.rebuild import check_rebuild
 
-        rebuilt, comparison = check_rebuild(folder, args.inputs, args.trust_suites)
+        rebuilt, comparison = check_rebuild(folder, args.inputs, args.plugin, args.trust_suites)
     verified = files.sound and (rebuilt is None or rebuilt.sound)
     if args.json:
         rebuild = rebuilt and {**asdict(rebuilt), "comparison": comparison}
