@@ -14,11 +14,10 @@ deployments:
     schedules:
       - cron: "0 2 * * *"
         timezone: UTC
-    concurrency_limit:
-      limit: 1
-      collision_strategy: CANCEL_NEW
     work_pool:
       name: lemmend
       job_variables:
+        # Runs start in the folder from which you deploy, and so read its lemmend.toml.
+        working_dir: "{{ $PWD }}"
         env:
           DO_NOT_TRACK: "1"

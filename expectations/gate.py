@@ -41,8 +41,11 @@ class Failure:
 @dataclass
 class Verdict:
     checks: list[dict[str, Any]] = field(default_factory=list)
-    # The first check that each failing document failed.
+    # The first critical check that each failing document failed.
     failures: dict[str, Failure] = field(default_factory=dict)
+    # The first filter that each left-out document did not pass.
+    filtered: dict[str, str] = field(default_factory=dict)
+    warnings: list[dict[str, Any]] = field(default_factory=list)
     # Failed checks that no document can be blamed for.
     objections: list[str] = field(default_factory=list)
 
@@ -64,38 +67,59 @@ def compile_suite(suite: Suite) -> list[Any]:
 
 def judge(suite: Suite, metrics: pa.Table) -> Verdict:
     frame = metrics.to_pandas()
+    # With a null among them, pandas would make floats of whole numbers.
+    for name, column in zip(metrics.column_names, metrics.columns, strict=True):
+        if column.null_count and pa.types.is_integer(column.type):
+            frame[name] = pd.array(column.to_pylist(), "Int64")
     verdict, results = Verdict(), _validate(suite, frame)
-    for check in suite["expectations"]:
-        name, kwargs = check["meta"]["name"], check["kwargs"]
-        column, expected = kwargs.get("column"), _expected(check)
+    # Filters come first, since a document that is left out neither fails nor warns.
+    for check in sorted(suite["expectations"], key=lambda check: _severity(check) != "filter"):
         # An expectation that repeats another is run once.
-        result = results.get(name) or next(r for r in results.values() if _same(r.expectation_config, check))
-        rows = [] if result.success else result.result.get("unexpected_index_list") or []
-        observed = _observed(frame, column, result.result)
-        for row in rows:
+        same = (result for result in results.values() if _same(result.expectation_config, check))
+        _take_in(verdict, check, results.get(check["meta"]["name"]) or next(same), frame)
+    order = [check["meta"]["name"] for check in suite["expectations"]]
+    verdict.checks.sort(key=lambda check: order.index(check["name"]))
+    return verdict
+
+
+def _severity(check: Mapping[str, Any]) -> str:
+    return str(check.get("severity", "critical"))
+
+
+def _take_in(verdict: Verdict, check: Mapping[str, Any], result: Any, frame: pd.DataFrame) -> None:
+    name, reason, severity = check["meta"]["name"], check["meta"]["reason"].rstrip("."), _severity(check)
+    column, expected = check["kwargs"].get("column"), _expected(check)
+    observed = _observed(frame, column, result.result)
+    blamed = [] if result.success else result.result.get("unexpected_index_list") or []
+    rows = {doc_id: row for row in blamed if (doc_id := frame["doc_id"].iat[row]) not in verdict.filtered}
+
+    if column and column not in frame:
+        known = ", ".join(name for name in frame if not name.endswith(FIRST_ROW))
+        verdict.objections.append(f"The check {name} names {column}, but the gate's columns are {known}.")
+    elif problem := _error_of(result.exception_info):
+        verdict.objections.append(f"The check {name} cannot be computed: {problem}.")
+    elif result.success or severity == "info" or (blamed and not rows):
+        pass
+    elif severity == "warning":
+        found = f"{_some(list(rows))} ({column}: expected {expected})" if rows else f"{observed}; expected {expected}"
+        verdict.warnings.append({"check": name, "reason": f"{reason}: {found}.", "documents": len(rows)})
+    elif not rows:
+        verdict.objections.append(
+            f"The check {name} failed for the corpus as a whole: it is {observed}; expected {expected}."
+        )
+    elif severity == "filter":
+        verdict.filtered |= dict.fromkeys(rows, name)
+    else:
+        for doc_id, row in rows.items():
             first = frame[column + FIRST_ROW].iat[row] if f"{column}{FIRST_ROW}" in frame else 0
             found = f" ({column} is {_shown(frame[column].iat[row])}; expected {expected})" if column else ""
-            failure = Failure(name, f"{check['meta']['reason'].rstrip('.')}{found}.", int(first) if first > 0 else None)
-            verdict.failures.setdefault(frame["doc_id"].iat[row], failure)
-        if column and column not in frame:
-            known = ", ".join(name for name in frame if not name.endswith(FIRST_ROW))
-            verdict.objections.append(f"The check {name} names {column}, but the gate's columns are {known}.")
-        elif not result.success and not rows:
-            problem = _error_of(result.exception_info) or f"it is {observed}; expected {expected}"
-            verdict.objections.append(f"The check {name} failed for the corpus as a whole: {problem}.")
-        verdict.checks.append(
-            {
-                "name": name,
-                "description": check["description"],
-                "expectation": check["type"],
-                "column": column,
-                "expected": expected,
-                "observed": observed,
-                "passed": bool(result.success),
-                "failed": len(rows),
-            }
-        )
-    return verdict
+            verdict.failures.setdefault(doc_id, Failure(name, f"{reason}{found}.", int(first) if first > 0 else None))
+
+    told = {"name": name, "description": check["description"], "expectation": check["type"], "severity": severity}
+    passed = bool(result.success or (blamed and not rows))
+    verdict.checks.append(
+        told | {"column": column, "expected": expected, "observed": observed, "passed": passed, "failed": len(rows)}
+    )
 
 
 def _validate(suite: Suite, frame: pd.DataFrame) -> dict[str, Any]:
@@ -123,7 +147,7 @@ def _error_of(info: Mapping[str, Any] | None) -> str | None:
 
 def _expected(check: Mapping[str, Any]) -> str:
     limits = {key: value for key, value in check["kwargs"].items() if key != "column" and value is not None}
-    if check["type"].endswith("values_to_be_between") and limits and limits.keys() <= {"min_value", "max_value"}:
+    if check["type"].endswith("_to_be_between") and limits and limits.keys() <= {"min_value", "max_value"}:
         if len(limits) == 2:
             return _span(limits["min_value"], limits["max_value"])
         return f"at least {limits['min_value']}" if "min_value" in limits else f"at most {limits['max_value']}"
@@ -132,23 +156,31 @@ def _expected(check: Mapping[str, Any]) -> str:
 
 
 def _observed(frame: pd.DataFrame, column: str | None, result: Mapping[str, Any]) -> str:
-    if "observed_value" in result:
+    if result.get("observed_value") is not None:
         return _shown(result["observed_value"])
     if column is None or column not in frame:
         return "not measured"
     values = frame[column].dropna()
     if values.empty:
         return "null"
-    if pd.api.types.is_numeric_dtype(values):
+    if pd.api.types.is_numeric_dtype(values) and "observed_value" not in result:
         return _span(values.min(), values.max())
-    return _shown(", ".join(sorted(map(str, values.unique()))[:20]))
+    return _shown(sorted(values.unique())[:20])
 
 
 def _span(lowest: Any, highest: Any) -> str:
     return _shown(lowest) if lowest == highest else f"{_shown(lowest)} to {_shown(highest)}"
 
 
+def _some(doc_ids: list[str], most: int = 3) -> str:
+    return ", ".join(doc_ids[:most]) + (f" and {len(doc_ids) - most:,} more" if len(doc_ids) > most else "")
+
+
 def _shown(value: Any) -> str:
-    text = f"{value:.10g}" if isinstance(value, float) else str(value)
+    if isinstance(value, Mapping):
+        value = "; ".join(f"{key} {_shown(item)}" for key, item in value.items())
+    elif isinstance(value, list | tuple | set):
+        value = ", ".join(f"[{_shown(item)}]" if isinstance(item, list) else _shown(item) for item in value)
+    text = f"{value:.10g}" if isinstance(value, float) else "null" if value is None or value is pd.NA else str(value)
     # Cut at a space, so that no half of an e-mail address slips past the mask.
     return text if len(text) <= 100 else text[:100].rpartition(" ")[0] + " …"

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from lemmend.errors import UsageError
-from lemmend.settings import STAGE_NAMES, Check, Settings
+from lemmend.settings import STAGE_NAMES, Check, Settings, Severity, unknown
 
 Suite = dict[str, Any]
 
@@ -31,9 +31,16 @@ def extended(suite: Suite, additions: list[Check]) -> Suite:
             raise UsageError(f"the {suite['name']} gate has two checks named {name}; give each a name of its own")
         added.add(name)
         column = check.kwargs.get("column", "the documents")
+        kwargs = json.loads(json.dumps(check.kwargs, default=str))
+        if "$PARAMETER" in json.dumps(kwargs):
+            raise UsageError(f"The check {name} uses a suite parameter; write its value in place")
+        # Great Expectations takes the severity among the arguments too.
+        if (severity := str(kwargs.pop("severity", check.severity)).lower()) not in get_args(Severity):
+            raise UsageError(unknown(severity, get_args(Severity), "severity"))
         checks[name] = {
             "type": check.type,
-            "kwargs": json.loads(json.dumps(check.kwargs, default=str)),
+            "kwargs": kwargs,
+            "severity": severity,
             "description": check.description or f"{column}: {check.type.replace('_', ' ')}.",
             "meta": {"name": name, "reason": check.reason or f"It fails the check on {column}"},
         }

@@ -44,8 +44,11 @@ def gate(run: Checkpoint, stage: str) -> None:
 
 
 def result(result: Result) -> None:
-    counts = ", ".join(f"{count} {state}" for state, count in result.documents.items())
-    get_run_logger().info("Documents: %s. Tables: %s", counts, result.export)
+    get_run_logger().info("%s. Tables: %s", result.counts, result.export)
+    for warning in result.warnings:
+        get_run_logger().warning("%s", warning)
     if tables := [{"table": name, "rows": rows} for name, rows in result.manifest["tables"].items()]:
         with optional_upload():
-            create_table_artifact(tables, key(result.manifest["corpus"], "export"), f"{result.export.name}: {counts}")
+            create_table_artifact(
+                tables, key(result.manifest["corpus"], "export"), f"{result.export.name}: {result.counts}"
+            )

@@ -3,7 +3,8 @@
 from typing import Any
 
 from prefect import flow
-from prefect.runtime import flow_run
+from prefect.runtime import deployment, flow_run
+from prefect.states import Completed
 
 from lemmend.flows.session import session
 from lemmend.flows.steps import STAGE_TASKS, find_documents, finish, gate
@@ -27,9 +28,23 @@ def ingest(
     allow_shrink: bool = False,
     until: StageName | None = None,
     redo_from: StageName | None = None,
+    publish: str | None = None,
 ) -> Result:
     """Turn damaged token tables into a clean, audited Parquet corpus, redoing only what changed."""
-    job = Job.of(inputs, artifacts, name, config, encoding, workers, dask, allow_shrink, until, redo_from)
+    job = Job.of(
+        inputs,
+        artifacts,
+        name,
+        config,
+        encoding,
+        workers,
+        dask,
+        allow_shrink,
+        until,
+        redo_from,
+        publish,
+        bool(deployment.id),
+    )
     with session(job) as runner:
         passed = find_documents(job)
         for stage in job.stages:
@@ -37,4 +52,6 @@ def ingest(
             while passed.next_stage == stage:
                 shards = runner.map(STAGE_TASKS[stage], passed)
                 passed = gate(passed, shards.result(), wait_for=shards)
-        return finish(passed)
+        result = finish(passed)
+    # A state's own name lets an automation catch quarantine and warnings. Callers get the result that it carries.
+    return Completed(name=result.state, message=result.counts, data=result)  # type: ignore[return-value]

@@ -11,6 +11,9 @@ from lemmend.files import sha256_of
 from lemmend.flows.connection import connection
 from lemmend.flows.ingest import ingest
 from lemmend.settings import checks_of
+from lemmend.tasks.run.plan import CHANGED_WHILE_READ, SHRUNK, WORKER_DIED
+
+CIRCUMSTANTIAL = (CHANGED_WHILE_READ, SHRUNK, WORKER_DIED)
 
 
 def rebuild(
@@ -27,8 +30,14 @@ def rebuild(
     config = {
         **{section: manifest["settings"][section] for section in ("read", "repair", "features")},
         "gates": {stage: checks_of(suite) for stage, suite in manifest["suites"].items()},
+        "run": {"max_failed_share": 1.0},
         "plugins": {"modules": [str(given[sha256].absolute()) for sha256 in recorded.values()]},
     }
+    # What history or bad luck kept out of that export must stay out of this one.
+    if unlucky := [entry["doc_id"] for entry in manifest["quarantine"] if entry["check"] in CIRCUMSTANTIAL]:
+        kwargs = {"column": "doc_id", "value_set": unlucky}
+        left_out = {"type": "expect_column_values_to_not_be_in_set", "kwargs": kwargs, "name": "as-recorded"}
+        config["gates"]["validate"].append(left_out | {"severity": "filter"})
     config["repair"] = config["repair"] | {"corrections": str(corrections or "")}
     with connection():
         return ingest(list(map(str, inputs)), str(artifacts), "rebuilt", config).export

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Any
 
-from prefect.client.schemas.objects import ConcurrencyLimitConfig, ConcurrencyLimitStrategy
 from prefect.client.schemas.schedules import CronSchedule
 from prefect.schedules import Cron, Schedule
 from prefect.settings import get_current_settings
@@ -34,8 +33,8 @@ def serve(name: str, parameters: dict[str, Any], schedule: Schedule) -> None:
         name=name,
         schedule=schedule,
         parameters=parameters,
-        # A run that falls due while the last is still going is dropped; the next one sees its files.
-        global_limit=ConcurrencyLimitConfig(limit=1, collision_strategy=ConcurrencyLimitStrategy.CANCEL_NEW),
+        # Counted here and not on the server, where a run that died would keep its place for good.
+        limit=1,
         entrypoint_type=EntrypointType.MODULE_PATH,
         print_starting_message=False,
     )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import importlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -15,9 +15,10 @@ from prefect.settings import get_current_settings
 from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
 
 from lemmend.errors import LemmendError, UsageError
-from lemmend.flows import display, server, workers
+from lemmend.flows import display, notices, server, workers
+from lemmend.store import history
 from lemmend.tasks.run.checkpoint import Checkpoint
-from lemmend.tasks.run.job import PROGRESS, Job
+from lemmend.tasks.run.job import PROGRESS, Halted, Job
 from lemmend.tasks.stage import Outcome, Work
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
@@ -50,7 +51,7 @@ class Runner:
 @contextmanager
 def session(job: Job) -> Iterator[Runner]:
     """Hold the corpus's lock, and give a runner with a thread for each worker."""
-    with job.locked():
+    with job.locked(), _recording_failure(job):
         if job.settings.run.dask:
             with _dask_runner(job) as runner:
                 yield Runner(job, runner)
@@ -59,6 +60,22 @@ def session(job: Job) -> Iterator[Runner]:
             count = workers.how_many(job.settings.run.workers)
             with ThreadPoolTaskRunner[Any](max(count, 1)) as runner, workers.processes(count):
                 yield Runner(job, runner)
+
+
+@contextmanager
+def _recording_failure(job: Job) -> Iterator[None]:
+    try:
+        yield
+    except Halted as halt:
+        notices.of_failure(job, "halted", str(halt))
+        raise
+    except BaseException as error:
+        status = "failed" if isinstance(error, Exception) else "interrupted"
+        reason = job.public(str(error) or type(error).__name__)
+        history.append(job.store, status, reason=reason)
+        with suppress(UsageError):  # The fault may lie in these very settings.
+            notices.of_failure(job, status, reason)
+        raise
 
 
 def _dask_runner(job: Job) -> TaskRunner[Any]:

@@ -12,7 +12,8 @@ from prefect.client.schemas.objects import State
 
 from lemmend.errors import LemmendError
 from lemmend.expectations.gate import compile_suite
-from lemmend.flows import display, workers
+from lemmend.flows import display, notices, workers
+from lemmend.store import upload
 from lemmend.tasks.pipeline import installation
 from lemmend.tasks.run import ending
 from lemmend.tasks.run.checkpoint import Checkpoint
@@ -47,6 +48,9 @@ OPTIONS: dict[str, Any] = {
 def find_documents(job: Job) -> Checkpoint:
     """Hash the input, and compare it with what earlier runs left."""
     PROGRESS.get().begin("reading the input")
+    notices.recipients(job)
+    if job.publish:
+        upload.destination(job.publish, job.store.name)
     plan = Plan(job)
     for suite in plan.suites.values():
         compile_suite(suite)
@@ -94,5 +98,8 @@ def finish(passed: Checkpoint) -> Result:
         result = ending.unchanged(passed.plan)
     else:
         result = ending.stop(passed) if passed.next_stage else ending.publish(passed)
+    result = ending.uploaded(passed.plan.job, result)
     display.result(result)
+    if passed.gates:
+        notices.of_result(passed.plan.job, result)
     return result

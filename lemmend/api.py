@@ -31,6 +31,7 @@ def run(
     allow_shrink: bool = False,
     until: str | None = None,
     redo_from: str | None = None,
+    publish: str | None = None,
 ) -> Result:
     """As `lemmend run`, with the same options. Raises `Halted` when a gate halts the run."""
     from lemmend.launch import launch
@@ -39,7 +40,9 @@ def run(
     paths = [path for given in inputs for path in ([given] if isinstance(given, str | os.PathLike) else given)]
     if inputs and not paths:
         raise UsageError("The list of inputs is empty")
-    return launch(Job.of(paths, artifacts, name, config, encoding, workers, dask, allow_shrink, until, redo_from))
+    return launch(
+        Job.of(paths, artifacts, name, config, encoding, workers, dask, allow_shrink, until, redo_from, publish)
+    )
 
 
 @dataclass(frozen=True)
@@ -60,9 +63,11 @@ def repair(frame: Any, config: AnyPath | Mapping[str, Any] | None = None) -> Rep
     `config` is a settings file, or its tables as a dict. Without it the defaults hold, whatever the working directory.
     """
     from lemmend import plugins, settings
+    from lemmend.corpus import corrections
     from lemmend.store.parquet import plain_table
     from lemmend.tasks import validate
     from lemmend.text import clean, sentences
+    from lemmend.text.corrections import attach
 
     chosen = settings.load(Path(config)) if isinstance(config, str | os.PathLike) else settings.parse(config or {})
     plugins.check_rule_names(chosen)
@@ -73,6 +78,8 @@ def repair(frame: Any, config: AnyPath | Mapping[str, Any] | None = None) -> Rep
         raise UsageError(f"repair takes a pandas or Arrow table with one type in each column: {error}") from None
     own = plugins.modules(chosen)
     shard = validate.from_table(table, chosen.read, mask_ids=chosen.repair.mask_emails)
+    if chosen.repair.corrections:
+        shard = attach(shard, corrections.read(chosen.repair.corrections, chosen.repair.mask_emails))
     shard = sentences.rebuild(clean.clean(shard, chosen.repair, own), chosen.repair, own)
     tables = [
         plain_table(part)

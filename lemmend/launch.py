@@ -5,24 +5,46 @@ from __future__ import annotations
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from typing import Any
 
+from lemmend.errors import LemmendError
 from lemmend.flows import server
 from lemmend.tasks.run import ending
-from lemmend.tasks.run.job import Job, Result
+from lemmend.tasks.run.job import Job, Result, carrel_jobs
 from lemmend.tasks.run.plan import Plan
 
 
 def launch(job: Job) -> Result:
     job.check_inputs()
-    if job.store.current():
-        with suppress(OSError), job.locked():  # The flow will retry, and record, what goes wrong here.
-            if (plan := Plan(job)).up_to_date:
-                return ending.unchanged(plan)
+    if result := if_unchanged(job):
+        return result
     with loading_prefect():
         from lemmend.flows.connection import connection
         from lemmend.flows.ingest import ingest
     with connection():
         return ingest(**job.parameters)
+
+
+def if_unchanged(job: Job) -> Result | None:
+    if job.store.current():
+        with suppress(OSError, LemmendError), job.locked():  # The flow will retry, and record, what goes wrong here.
+            if (plan := Plan(job)).up_to_date:
+                return ending.uploaded(job, ending.unchanged(plan))
+    return None
+
+
+def launch_each(folder: str, options: dict[str, Any]) -> dict[str, Result | Exception]:
+    """For each carrel in the folder, by name, its result or what stopped it."""
+    jobs = carrel_jobs(folder, options)
+    endings = {name: result for name, job in jobs.items() if (result := if_unchanged(job))}
+    if len(endings) == len(jobs):
+        return dict(endings)
+    with loading_prefect():
+        from lemmend.flows.catalogue import catalogue
+        from lemmend.flows.connection import connection
+    with connection():
+        made = catalogue(folder, options, skip=list(endings)).endings | endings
+    return {name: made[name] for name in sorted(made)}
 
 
 @contextmanager

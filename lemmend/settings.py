@@ -23,6 +23,7 @@ DEFAULT_FILE = Path("lemmend.toml")
 
 Zone = Literal["front", "abstract", "heading", "body", "caption", "formula", "back", "references", "table"]
 StageName = Literal["validate", "clean", "sentences", "features", "export"]
+Severity = Literal["critical", "warning", "info", "filter"]
 STAGE_NAMES: tuple[StageName, ...] = get_args(StageName)
 
 
@@ -102,6 +103,10 @@ class RunOptions:
     # The address of a Dask scheduler.
     dask: str = ""
     keep_exports: Count = 3
+    # The share of failed documents past which a run halts. Unset, it is a tenth, and one may always fail.
+    max_failed_share: Share | None = None
+    # Apprise URLs, which hold credentials.
+    notify: tuple[str, ...] = field(default=(), repr=False)
 
 
 @dataclass(frozen=True, config=CLOSED)
@@ -129,7 +134,7 @@ class Check:
     name: str | None = None
     description: str | None = None
     reason: str | None = None
-    severity: Literal["critical", "warning", "info"] = "critical"
+    severity: Severity = "critical"
 
 
 @dataclass(frozen=True, config=CLOSED)
@@ -144,7 +149,9 @@ class Settings:
 
     def recorded(self) -> dict[str, Any]:
         """The settings that bear on the tables, as `parse` takes them."""
-        return {name: as_json(getattr(self, name)) for name in ("read", "repair", "features")}
+        recorded = {name: as_json(getattr(self, name)) for name in ("read", "repair", "features")}
+        recorded["repair"]["corrections"] = Path(self.repair.corrections).name  # A manifest holds no path.
+        return recorded
 
     def overridden(self, encoding: str | None = None, workers: int | None = None, dask: str | None = None) -> Settings:
         values = dataclasses.asdict(self)
@@ -190,7 +197,7 @@ def parse(values: Mapping[str, Any], folder: Path = Path()) -> Settings:
     except ValidationError as error:
         raise UsageError(_in_words(error.errors()[0])) from None
     if corrections := parsed.repair.corrections:
-        repair = dataclasses.replace(parsed.repair, corrections=str(folder / corrections))
+        repair = dataclasses.replace(parsed.repair, corrections=str((folder / corrections).absolute()))
         parsed = dataclasses.replace(parsed, repair=repair)
     modules = tuple(_module_file(name, folder) for name in parsed.plugins.modules)
     return dataclasses.replace(parsed, plugins=PluginOptions(modules))
@@ -209,10 +216,19 @@ def _module_file(name: str, folder: Path) -> str:
 
 def checks_of(suite: Any) -> list[dict[str, Any]]:
     """The checks of a suite as Great Expectations saves it."""
+
+    def filled(value: Any) -> Any:
+        if not isinstance(value, dict) or "$PARAMETER" not in value:
+            return value
+        if (name := value["$PARAMETER"]) not in (given := suite.get("suite_parameters") or {}):
+            raise UsageError(f"A check uses the parameter {name}, which the suite's `suite_parameters` lacks")
+        return given[name]
+
     try:
         return [
             {key: check[key] for key in ("type", "kwargs", "description", "severity") if check.get(key) is not None}
             | {key: (check.get("meta") or {}).get(key) for key in ("name", "reason")}
+            | {"kwargs": {key: filled(value) for key, value in check["kwargs"].items()}}
             for check in suite["expectations"]
         ]
     except (TypeError, KeyError, AttributeError):

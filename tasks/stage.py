@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +16,19 @@ from lemmend.store import Store
 from lemmend.store.batches import METRICS, PARTIAL, Batch, Selection, read_selected, whole_batch, writing_batch
 from lemmend.tasks.export.columns import descriptions
 from lemmend.tasks.validate import Source
+from lemmend.text.corrections import Correction, digest
 from lemmend.text.shard import Refusal, Shard
 
 STAGE_ERROR = "stage-error"
 # After so many documents fail one by one with none passing, the fault is the stage's and not theirs.
 MOST_ERRORS_IN_A_ROW = 25
+
+Corrections = Mapping[str, Sequence[Correction]]
+
+
+def keys_of(sources: Iterable[Source], corrections: Corrections) -> dict[str, str]:
+    """For each document, what stands for all that is its own: its content, and a curator's corrections to it."""
+    return {source.doc_id: source.fingerprint + digest(corrections.get(source.doc_id, ())) for source in sources}
 
 
 # What tasks take and give is made with attrs: Prefect would search a dataclass, document by document, for futures.
@@ -48,10 +56,11 @@ class Work:
     settings: Settings
     sources: Sequence[Source]
     stored: Selection
+    corrections: Corrections
 
     @property
     def keys(self) -> dict[str, str]:
-        return {source.doc_id: source.fingerprint for source in self.sources}
+        return keys_of(self.sources, self.corrections)
 
     @property
     def summary(self) -> str:

@@ -50,7 +50,8 @@ def test_a_halt_is_status_1_and_still_one_json_object(tmp_path, capsys):
     status, result, errors = call(capsys, "run", tmp_path / "empty.pos", "--artifacts", tmp_path / "out", "--json")
     assert (status, result["export"], result["documents"]["quarantined"]) == (1, None, 1)
     assert result["report"] in errors
-    assert "halted at validate" in call(capsys, "status", "--artifacts", tmp_path / "out")[1]
+    status, output, _ = call(capsys, "status", "--artifacts", tmp_path / "out")
+    assert (status, "halted at validate" in output) == (1, True)
 
 
 @pytest.mark.usefixtures("prefect_server")

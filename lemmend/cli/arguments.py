@@ -4,12 +4,9 @@ from __future__ import annotations
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 from lemmend.store import DEFAULT_ARTIFACTS
-
-if TYPE_CHECKING:
-    from lemmend.tasks.run.job import Job
 
 
 def add_corpus_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,10 +22,24 @@ def add_job_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--encoding", metavar="NAME", help="the encoding of the input's text (default: utf-8)")
     parser.add_argument("--workers", type=int, metavar="N", help="worker processes (default: one a core, up to 8)")
     parser.add_argument("--dask", metavar="ADDRESS", help="run the shards on this Dask scheduler's workers")
+    parser.add_argument("--publish", metavar="URL", help="upload each export there, as in s3://bucket/corpus")
 
 
-def job_of(args: argparse.Namespace) -> Job:
-    from lemmend.tasks.run.job import Job
-
-    names = ("artifacts", "name", "config", "encoding", "workers", "dask", "allow_shrink", "until", "redo_from")
-    return Job.of(args.inputs, **{name: getattr(args, name) for name in names if name in args})
+def job_options(args: argparse.Namespace) -> dict[str, Any]:
+    """The arguments of `Job.of` but the inputs, as plain values."""
+    names = (
+        "artifacts",
+        "name",
+        "config",
+        "encoding",
+        "workers",
+        "dask",
+        "allow_shrink",
+        "until",
+        "redo_from",
+        "publish",
+    )
+    given = {name: getattr(args, name, None) for name in names}
+    return {
+        name: str(value) if isinstance(value, Path) else value for name, value in given.items() if value is not None
+    }

@@ -5,13 +5,13 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from lemmend.tasks.run.job import PROGRESS, Progress
+from rich import progress
+from rich.console import Console
+
+from lemmend.tasks.run.job import PROGRESS, Progress, Result
 from lemmend.terminal import printable
-
-if TYPE_CHECKING:
-    import rich.progress
 
 MOST_LINES = 8
 
@@ -22,12 +22,12 @@ class Notes(Progress):
 
 
 class Bars(Notes):
-    def __init__(self, bars: rich.progress.Progress) -> None:
+    def __init__(self, bars: progress.Progress) -> None:
         self.bars = bars
 
     def begin(self, step: str, shards: int | None = None) -> None:
         for task in self.bars.tasks:
-            if task.total is None:
+            if task.total is None or step == "validate":
                 self.bars.remove_task(task.id)
         self.bars.add_task(step, total=shards)
 
@@ -38,9 +38,6 @@ class Bars(Notes):
 @contextmanager
 def shown_progress() -> Iterator[None]:
     """Bars on a terminal; elsewhere only the notes."""
-    from rich import progress
-    from rich.console import Console
-
     columns = (progress.SpinnerColumn(), "{task.description}", progress.BarColumn(), progress.TaskProgressColumn())
     bars = progress.Progress(
         *columns, console=Console(stderr=True), transient=True, redirect_stdout=False, refresh_per_second=5
@@ -85,9 +82,38 @@ def summary(manifest: Mapping[str, Any], counts: Mapping[str, int]) -> list[tupl
         rows += [("Gates", ", ".join(f"{gate['stage']} {_verdict(gate)}" for gate in gates))]
     refusals = [f"{_place(entry)}: {entry['reason']} [{entry['check']}]" for entry in manifest["quarantine"]]
     rows += _block("Quarantine", refusals, f"{len(refusals):,} in all; the report lists more")
+    if filtered := [entry["doc_id"] for entry in manifest["filtered"]]:
+        rows += [("Filtered", f"{counted(len(filtered), 'document')} left out: {some(filtered)}")]
+    warnings = [f"{warning['reason']} [{warning['check']}]" for warning in manifest["warnings"]]
+    rows += _block("Warnings", warnings, f"{len(warnings):,} in all; the report lists more")
     if skipped := manifest["skipped"]:
         rows += [("Skipped", f"{counted(len(skipped), 'file')} with no token table: {some(skipped)}")]
     return rows
+
+
+def show_catalogue(endings: Mapping[str, Result | Exception]) -> None:
+    width = max(map(len, endings))
+    for name, ending in endings.items():
+        if isinstance(ending, Exception):
+            line = " ".join(str(ending).split("\n")[:1]) or type(ending).__name__
+        else:
+            line = f"{ending.state}. Documents: {document_counts(ending.documents)}. {ending.export}"
+        print(printable(f"{name:<{width}}  {line}"))
+
+
+def history(entries: Sequence[Mapping[str, Any]]) -> list[tuple[str, str]]:
+    """The last runs, the latest first."""
+
+    def line(entry: Mapping[str, Any]) -> str:
+        told = [
+            entry["export"] and f"export {entry['export']}",
+            entry["documents"] and counted(entry["documents"], "document"),
+        ]
+        told += [entry["quarantined"] and f"{entry['quarantined']:,} quarantined"]
+        told += [entry["warnings"] and counted(entry["warnings"], "warning"), entry["reason"]]
+        return f"{entry['created']}  {entry['status']:<11}  {', '.join(filter(None, told))}"
+
+    return _block("History", list(map(line, reversed(entries))), f"{len(entries):,} runs in all; --json lists them")
 
 
 def _place(refusal: Mapping[str, Any]) -> str:

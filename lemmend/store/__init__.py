@@ -32,17 +32,18 @@ class Store:
         self.unfinished = self.path / ".unfinished"
         self.next_export = self.unfinished / "export"
         self.last_job = self.path / "last-run.json"
+        self.history = self.path / "history.jsonl"
         self.quarantine = self.path / "quarantine.json"
 
     @classmethod
     def named(cls, artifacts: Path, name: str) -> Store:
         if not name.strip(". ") or not name.isprintable() or re.search(r"[/\\]", name) or len(name.encode()) > 200:
             raise UsageError(f"{name!r} cannot be the name of a folder; choose another with --name")
-        return cls(artifacts / name)
+        return cls(_local(artifacts) / name)
 
     @classmethod
     def every(cls, artifacts: Path) -> list[Store]:
-        return [cls(marker.parent) for marker in sorted(artifacts.glob(f"*/{MARKER}"))]
+        return [cls(marker.parent) for marker in sorted(_local(artifacts).glob(f"*/{MARKER}"))]
 
     @classmethod
     def chosen(cls, artifacts: Path, name: str | None) -> list[Store]:
@@ -109,6 +110,12 @@ class Store:
         draft.replace(target)
 
 
+def _local(artifacts: Path) -> Path:
+    if re.match(r"[A-Za-z][\w+.-]+:/", artifacts.as_posix()):
+        raise UsageError("--artifacts must be a folder, not a URL. To upload each export, add --publish URL.")
+    return artifacts
+
+
 def read_manifest(folder: Path | None, name: str = MANIFEST) -> dict[str, Any]:
     """Empty if there is none, or if it is damaged."""
     try:
@@ -118,12 +125,15 @@ def read_manifest(folder: Path | None, name: str = MANIFEST) -> dict[str, Any]:
     return manifest if isinstance(manifest, dict) and manifest.keys() >= {"digest", "files", "inputs"} else {}
 
 
-def corpus_name(inputs: Sequence[Path]) -> str:
-    """The name of the input, or of the folder that holds all inputs; a carrel's own name for its pos/ or etc/."""
+def corpus_root(inputs: Sequence[Path]) -> Path:
+    """The input, or the folder that holds all inputs; the carrel for its pos/ or etc/."""
     path = Path(os.path.commonpath([os.path.normpath(path.absolute()) for path in inputs]))
     if path.parent.name == "etc" and path.suffix == ".db":
         path = path.parent
-    if path.name.lower() in ("pos", "etc"):
-        path = path.parent
+    return path.parent if path.name.lower() in ("pos", "etc") else path
+
+
+def corpus_name(inputs: Sequence[Path]) -> str:
+    path = corpus_root(inputs)
     name = path.name if path.is_dir() else re.sub(r"(\.[A-Za-z]+)?(\.gz)?$", "", path.name, count=1)
     return "".join(char if char.isprintable() and char != "\\" else "_" for char in name).strip(". ")[:50] or "corpus"

@@ -36,7 +36,7 @@ def dead_batches(store: Store) -> list[Path]:
     """The files of batches that serve neither the current export nor a run that halted after it."""
     needed = set()
     for manifest in filter(None, (read_manifest(store.current()), read_manifest(store.halted))):
-        keys = {entry["doc_id"]: entry["fingerprint"] for entry in manifest["inputs"]}
+        keys = {entry["doc_id"]: entry["fingerprint"] + entry.get("corrections", "") for entry in manifest["inputs"]}
         exported = {file["sha256"] for file in manifest["files"].values()}
         failed = {(entry["doc_id"], keys.get(entry["doc_id"])) for entry in manifest["quarantine"]}
         for stage, signature in cache.signatures(manifest["stages"]).items():

@@ -70,7 +70,9 @@ def _domain_end(text: str, start: int, mailbox: str) -> tuple[int, bool]:
         last = part.start(2) + len(ending)
         closes = not text[last : last + 2].strip()[:1].isalnum()
         broken |= dot != "." and not end
-        if (ending in _GENERIC and not (end and dot != "." and _is_everyday(ending) and not closes)) or (label in _COUNTRIES and before in ("ac", "co", "edu", "gov", "gouv") and before != host):
+        if (ending in _GENERIC and not (end and dot != "." and _is_everyday(ending) and not closes)) or (
+            label in _COUNTRIES and before in ("ac", "co", "edu", "gov", "gouv") and before != host
+        ):
             end, sure = last, True
         elif ending in _COUNTRIES and (dot == "." or (ending == label and (closes or label not in FUNCTION_WORDS))):
             # After a stop and a space, two letters may start a sentence: `Au@ZnO. Co was added`.

@@ -18,9 +18,12 @@ from lemmend.text.shard import Shard
 
 
 def options(settings: Settings) -> RepairOptions:
-    """Without the next stage's rules, so that switching one of those off does not redo the cleaning."""
+    """Without the next stage's rules, so that switching one of those off does not redo the cleaning.
+
+    Corrections count for their own documents alone.
+    """
     later = {name for name, rule in RULES.items() if rule.stage == "sentences"}
-    return replace(settings.repair, off=settings.repair.off - later)
+    return replace(settings.repair, off=settings.repair.off - later, corrections="")
 
 
 def measure(tally: Tally, before: Shard, after: Shard) -> None:

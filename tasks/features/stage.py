@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from lemmend import plugins
 from lemmend.expectations.tally import Tally, integers
@@ -15,7 +16,10 @@ from lemmend.tasks.export.columns import descriptions
 from lemmend.tasks.features import COLUMNS, RANGES
 from lemmend.tasks.stage import Stage
 from lemmend.text.arrays import numbers
+from lemmend.text.lexicon import DATA
 from lemmend.text.shard import SENTENCES, TABLE_NAMES, Shard
+
+LEAST_JUDGED_TOKENS = 200
 
 
 def _own_columns(settings: Settings) -> list[plugins.Column]:
@@ -50,8 +54,26 @@ def measure(tally: Tally, before: Shard, after: Shard) -> None:
         tally.total(tally.documents_of(lemmas), integers(lemmas["count"])),
     ):
         tally.fault("miscounted_tokens", counted - token_counts)
+    tally.columns |= _judged(documents)
     # Users' own checks may name any column of `documents`.
     tally.columns |= {f.name: documents[f.name] for f in documents.schema if not pa.types.is_nested(f.type)}
+
+
+def _judged(documents: pa.Table) -> dict[str, pa.Array]:
+    """The measures that the shipped warnings judge: null where a document is too short for them to mean much."""
+    tokens, prose = integers(documents["token_count"]), integers(documents["prose_token_count"])
+
+    def where(enough: np.ndarray, values: pa.ChunkedArray | np.ndarray) -> pa.Array:
+        return pc.if_else(pa.array(enough >= LEAST_JUDGED_TOKENS), values, None)
+
+    prose_share = prose / np.maximum(tokens, 1)
+    judged = {name: where(tokens, documents[name]) for name in ("debris_share", "language", "text_sha256")}
+    judged |= {name: where(prose, documents[name]) for name in ("unknown_word_rate", "sentence_length_mean")}
+    judged["prose_share"] = where(tokens, prose_share)
+    judged["nominal_share"] = where(prose, pc.add(documents["noun_share"], documents["propn_share"]))
+    # A quantile needs a value, so here a short document counts as prose.
+    everyone = {"corpus_prose_share": judged["prose_share"].fill_null(1.0)}
+    return {f"judged_{name}": values for name, values in judged.items()} | everyone
 
 
 def _outside(column: pa.ChunkedArray, lowest: float | None, highest: float | None) -> np.ndarray:
@@ -68,7 +90,7 @@ def _outside(column: pa.ChunkedArray, lowest: float | None, highest: float | Non
 STAGE = Stage(
     name="features",
     options=lambda settings: settings.features,
-    code=(Path(__file__).parent,),
+    code=(Path(__file__).parent, DATA / "stop_words.txt", DATA / "syllables.parquet"),
     change=change,
     measure=measure,
     tables=TABLE_NAMES,

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import shutil
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from attrs import Factory, frozen
 
-from lemmend.settings import STAGE_NAMES, StageName
+from lemmend.settings import STAGE_NAMES, RunOptions, StageName
 from lemmend.store import cache
 from lemmend.store.batches import Batch
 from lemmend.tasks.export.stage import PartWork, TotalsWork
@@ -28,6 +29,9 @@ class Checkpoint:
     holders: Mapping[str, Batch] = Factory(dict)
     gates: Mapping[str, dict[str, Any]] = Factory(dict)
     quarantine: Sequence[Refusal] = ()
+    filtered: Sequence[dict[str, str]] = ()
+    warnings: Sequence[dict[str, Any]] = ()
+    profile: Mapping[str, float] = Factory(dict)
     redone: frozenset[str] = frozenset()
     input_rows: Mapping[str, int] = Factory(dict)
     # The export's batches, and its files as the manifest lists them.
@@ -65,4 +69,8 @@ class Checkpoint:
         job = self.plan.job
         stored = cache.selection(self.holders, (source.doc_id for source in sources)) if self.holders else []
         stage, signature = STAGES[self.next_stage], self.plan.signatures[self.next_stage]
-        return stage, signature, installation(), job.store, job.settings, sources, stored
+        given = self.plan.corrections
+        corrections = {source.doc_id: given[source.doc_id] for source in sources if source.doc_id in given}
+        # How the run is carried out is no business of a worker's, and may hold credentials.
+        settings = replace(job.settings, run=RunOptions())
+        return stage, signature, installation(), job.store, settings, sources, stored, corrections

@@ -5,15 +5,18 @@ from __future__ import annotations
 import shutil
 from typing import NoReturn
 
-from lemmend.corpus.layout import CHECKSUMS, MANIFEST, REPORT
-from lemmend.store import cache, prune
+from attrs import evolve
+
+from lemmend.corpus.corrections import as_csv
+from lemmend.corpus.layout import CHECKSUMS, CORRECTIONS, MANIFEST, REPORT
+from lemmend.store import cache, history, prune, upload
 from lemmend.store.batches import read_selected
 from lemmend.store.parquet import write_table
 from lemmend.tasks.export.stage import part_name
 from lemmend.tasks.pipeline import STAGES
 from lemmend.tasks.run.checkpoint import Checkpoint
 from lemmend.tasks.run.job import Halted, Job, Result
-from lemmend.tasks.run.manifest import build_manifest, write_record
+from lemmend.tasks.run.manifest import build_manifest, corrections_made, write_record
 from lemmend.tasks.run.plan import Plan, cut
 
 
@@ -25,6 +28,7 @@ def halt(run: Checkpoint, stage: str, reason: str) -> NoReturn:
         (store.unfinished / name).replace(store.halted / name)
     store.write_json(store.quarantine, manifest["quarantine"])
     prune.remove(prune.dead_batches(store))
+    history.append(store, "halted", manifest, reason=f"at {stage}. {manifest['halted']['reason']}")
     raise Halted.at(store.halted, manifest)
 
 
@@ -40,15 +44,24 @@ def stop(run: Checkpoint) -> Result:
             rows = read_selected(cache.selection(run.holders, doc_ids), table, doc_ids)
             write_table(rows, folder / part_name(table, number))
     manifest = build_manifest(run)
+    history.append(store, "stopped", manifest, reason=f"after {stage.name}")
     return Result(folder, manifest, manifest["documents"], stopped_after=stage.name)
 
 
 def publish(run: Checkpoint) -> Result:
     store, manifest = run.plan.job.store, build_manifest(run)
+    if corrections := corrections_made(run):
+        (store.next_export / CORRECTIONS).write_bytes(as_csv(corrections).encode())
     write_record(store.next_export, manifest)
     result = _tidy(run.plan.job, Result(store.publish(store.next_export), manifest, manifest["documents"]))
+    history.append(store, manifest["status"], manifest, result.export.name)
     prune.remove(prune.dead_batches(store))
     return result
+
+
+def uploaded(job: Job, result: Result) -> Result:
+    """Also after a run with nothing to do, since the last upload may have broken off."""
+    return evolve(result, published=upload.publish(result.export, job.publish)) if job.publish else result
 
 
 def unchanged(plan: Plan) -> Result:
@@ -56,6 +69,7 @@ def unchanged(plan: Plan) -> Result:
     assert plan.current
     counts = plan.previous["documents"]
     counts = counts | {"processed": 0, "reused": counts["processed"] + counts["reused"], "removed": 0}
+    history.append(plan.job.store, "unchanged", plan.previous, plan.current.name)
     return _tidy(plan.job, Result(plan.current, plan.previous, counts))
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import tempfile
 from collections import defaultdict
 from contextlib import ExitStack
@@ -18,14 +19,14 @@ from lemmend.tasks.run.plan import Plan
 def preview(job: Job, verify: bool) -> dict[str, Any]:
     job.check_inputs()
     with ExitStack() as stack:
-        if (job.store.path / MARKER).exists():
+        if (job.store.path / MARKER).exists() and os.access(job.store.path, os.W_OK):
             stack.enter_context(job.store.lock(wait=False))
             plan = Plan(job, verify, dry=True)
         else:
-            plan = Plan(job, verify, scratch=Path(stack.enter_context(tempfile.TemporaryDirectory())))
+            plan = Plan(job, verify, Path(stack.enter_context(tempfile.TemporaryDirectory())), dry=True)
         changes = {} if plan.up_to_date else _changes(plan)
         redo = [] if plan.up_to_date or plan.alarm else _redo(plan, changes)
-    processed, refused = sum(len(entry["documents"]) for entry in redo), len(plan.inventory.refused)
+    processed, refused = sum(len(entry["documents"]) for entry in redo), len(plan.refused)
     if plan.up_to_date:
         refused = len(plan.previous["quarantine"])
     return {
@@ -72,6 +73,7 @@ def _changes(plan: Plan) -> dict[str, str]:
 def _redo(plan: Plan, changes: dict[str, str]) -> list[dict[str, Any]]:
     quarantined = {entry["doc_id"] for entry in plan.previous.get("quarantine", ())}
     groups: dict[tuple[str, str], list[str]] = defaultdict(list)
+    corrected = {entry["doc_id"]: entry.get("corrections", "") for entry in plan.previous.get("inputs", ())}
     held = {stage: plan.holders(stage) for stage in plan.job.stages if stage != "export"}
     for doc_id, key in plan.keys.items():
         if stage := next((stage for stage in held if doc_id not in held[stage]), None):
@@ -80,8 +82,10 @@ def _redo(plan: Plan, changes: dict[str, str]) -> list[dict[str, Any]]:
             )
             if doc_id not in plan.known:
                 why = "added"
-            elif plan.known[doc_id] != key:
+            elif not key.startswith(plan.known[doc_id]):
                 why = "edited"
+            elif key != plan.known[doc_id] + corrected.get(doc_id, ""):
+                why = "corrected"
             elif doc_id in quarantined and not cause:
                 why = "in quarantine"
             else:
@@ -99,8 +103,8 @@ def _other_reasons(plan: Plan) -> list[str]:
         for name in STAGE_NAMES
         if then["suites"][name] not in (suites[name], masked(suites[name]))
     ]
-    if plan.known != plan.keys:
-        reasons.append("the input changed")
+    if {e["doc_id"]: e["fingerprint"] + e.get("corrections", "") for e in then["inputs"]} != plan.keys:
+        reasons.append("the input or its corrections changed")
     if not plan.export_is_whole:
         reasons.append("the current export is damaged")
     return reasons or ([] if _changes(plan) else ["the names of input files, or the files in quarantine, changed"])

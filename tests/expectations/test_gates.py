@@ -107,7 +107,8 @@ def test_a_gate_stops_the_one_document_that_its_stage_got_wrong(tmp_path, monkey
     assert (refusal.doc_id, refusal.file, refusal.stage, refusal.check) == (VICTIM, "d03.pos", stage, check)
     assert refusal.line == line
     for later in STAGE_NAMES[STAGE_NAMES.index(stage) + 1 :]:
-        assert not [path for path in tmp_path.glob(f"out/*/stages/{later}/*/batch.json") if VICTIM in path.read_text()]
+        (batch,) = tmp_path.glob(f"out/*/stages/{later}/*/batch.json")
+        assert VICTIM not in json.loads(batch.read_text())["documents"]
     assert "ann@" not in json.dumps(result.manifest)
     assert result.exit_status == 3
     assert [gate["stage"] for gate in result.manifest["gates"] if not gate["passed"]] == [stage]

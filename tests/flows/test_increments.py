@@ -183,3 +183,19 @@ def test_any_history_gives_the_bytes_of_a_fresh_run(tmp_path, history):
         last = outcome(folder, artifacts=work / "out")
     files = sorted(shutil.copytree(folder, work / "moved").iterdir(), reverse=True)
     assert outcome(files, artifacts=work / "fresh") == last
+
+
+def test_a_correction_redoes_its_document_alone_and_travels_with_the_export(run, tmp_path, capsys):
+    edits = lemmend.open(run.first).arrow("edits", doc_id="d02").to_pylist()
+    edit = next(edit for edit in edits if edit["rule"] == "hyphenated-word")
+    rows = ["doc_id,source_row,rule,before,after,verdict", "gone,1,hyphenated-word,a - b,a-b,reject"]
+    rows.append("{doc_id},{source_row},{rule},{before},{after},reject".format_map(edit))
+    (tmp_path / "verdicts.csv").write_text("\n".join(rows))
+    result = run(config=settings(tmp_path, "[repair]\ncorrections = 'verdicts.csv'"))
+
+    assert (result.documents["processed"], result.state) == (1, "Warned")
+    assert "well-known" not in lemmend.open(result).arrow("tokens", doc_id="d02")["token"].to_pylist()
+    assert [entry["doc_id"] for entry in result.manifest["unfit_corrections"]] == ["gone"]
+    assert str(tmp_path) not in (result.export / "manifest.json").read_text()
+    assert call(capsys, "verify", result.export, "--inputs", tmp_path / "ponds")[0] == 0
+    assert run(config=tmp_path / "settings.toml").export == result.export

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import argparse
 import re
-from pathlib import Path
 from typing import Any
 
-from lemmend.cli.arguments import add_job_arguments, job_of
+from lemmend.cli.arguments import add_job_arguments, job_options
 from lemmend.errors import UsageError
 
 
@@ -17,7 +16,7 @@ def register(subparsers: Any) -> None:
         help="run on a schedule, as a Prefect deployment",
         description="Run on a schedule until stopped, on your Prefect server or on a private one.",
     )
-    parser.add_argument("inputs", nargs="+", type=Path, metavar="INPUT", help="files, folders or a carrel")
+    parser.add_argument("inputs", nargs="+", metavar="INPUT", help="files, folders or a carrel")
     parser.add_argument("--cron", required=True, metavar="EXPR", help='when to run, as in "0 2 * * *"')
     parser.add_argument("--timezone", default="UTC", metavar="ZONE", help="the schedule's time zone (default: UTC)")
     parser.add_argument("--port", type=int, default=0, help="the private server's port (default: any free one)")
@@ -28,8 +27,9 @@ def register(subparsers: Any) -> None:
 def run(args: argparse.Namespace) -> int:
     from lemmend.cli import display
     from lemmend.launch import loading_prefect
+    from lemmend.tasks.run.job import Job
 
-    job = job_of(args)
+    job = Job.of(args.inputs, **job_options(args))
     job.check_inputs()
     if not 0 <= args.port < 2**16:
         raise UsageError("--port must lie between 0 and 65535")

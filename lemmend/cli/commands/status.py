@@ -8,7 +8,7 @@ from typing import Any
 
 from lemmend.cli.arguments import add_corpus_arguments
 from lemmend.errors import LemmendError
-from lemmend.store import Store, read_manifest
+from lemmend.store import Store, history, read_manifest
 
 
 def register(subparsers: Any) -> None:
@@ -26,9 +26,10 @@ def run(args: argparse.Namespace) -> int:
     from lemmend.cli import display
 
     corpora = [_status(store) for store in Store.chosen(args.artifacts, args.name)]
+    exit_status = int(any(status["last_run_failed"] for status in corpora))
     if args.json:
         print(json.dumps({"corpora": corpora}))
-        return 0
+        return exit_status
     if not corpora:
         print(f"There is no corpus under {args.artifacts}; start with `lemmend run`")
     for number, status in enumerate(corpora):
@@ -39,22 +40,23 @@ def run(args: argparse.Namespace) -> int:
             rows += [("Releases", ", ".join(status["releases"]))]
         if halt := status["halted"]:
             rows += [("Last run", f"halted at {halt['stage']}. {halt['reason']}")]
+        rows += display.history(status["history"])
         display.show(rows + (display.forecast(status["next"]) if status["next"] else [("Next run", status["problem"])]))
-    return 0
+    return exit_status
 
 
 def _status(store: Store) -> dict[str, Any]:
-    from lemmend.tasks.run.job import Job
+    from lemmend.tasks.run.job import Job, last_run
     from lemmend.tasks.run.preview import preview
 
-    found, problem = None, None
+    found: dict[str, Any] | None = None
+    problem: str | None = "unknown, since no run has recorded its input"
     try:
-        job = Job.of(**json.loads(store.last_job.read_bytes()), artifacts=store.path.parent, name=store.name)
-        found = preview(job, verify=False)
-    except LemmendError as error:
+        if last := last_run(store):
+            found, problem = preview(Job.of(**last, artifacts=store.path.parent, name=store.name), verify=False), None
+    except (LemmendError, OSError) as error:
         problem = f"unknown. {error}"
-    except (FileNotFoundError, ValueError):
-        problem = "unknown, since no run has recorded its input"
+    runs, halted = history.read(store), read_manifest(store.halted).get("halted")
     export = store.current()
     manifest = read_manifest(export)
     return {
@@ -63,7 +65,9 @@ def _status(store: Store) -> dict[str, Any]:
         "created": manifest.get("created"),
         "documents": manifest.get("documents"),
         "releases": sorted(path.parent.name for path in store.releases.glob("*/manifest.json")),
-        "halted": read_manifest(store.halted).get("halted"),
+        "halted": halted,
+        "last_run_failed": bool(halted or (runs and runs[-1]["status"] in ("failed", "interrupted"))),
+        "history": runs,
         "next": found,
         "problem": problem,
     }
