@@ -94,7 +94,7 @@ def _take_in(verdict: Verdict, check: Mapping[str, Any], result: Any, frame: pd.
     rows = {doc_id: row for row in blamed if (doc_id := frame["doc_id"].iat[row]) not in verdict.filtered}
 
     if column and column not in frame:
-        known = ", ".join(name for name in frame if not name.endswith(FIRST_ROW))
+        known = ", ".join(name for name in frame.columns if not name.endswith(FIRST_ROW))
         verdict.objections.append(f"The check {name} names {column}, but the gate's columns are {known}.")
     elif problem := _error_of(result.exception_info):
         verdict.objections.append(f"The check {name} cannot be computed: {problem}.")

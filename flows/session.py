@@ -29,11 +29,12 @@ class Runner:
     """A Prefect task runner that shows how far the run has come."""
 
     def __init__(self, job: Job, runner: TaskRunner[Any]) -> None:
-        self.job, self.runner, self.bar = job, runner, None
+        self.job, self.runner = job, runner
+        self.bar: Any = None
         with display.optional_upload():
             self.bar = create_progress_artifact(0, display.key(job.store.name, "progress"))
 
-    def map(self, stage: Task[[Work], Outcome], passed: Checkpoint) -> PrefectFutureList[Outcome]:
+    def map(self, stage: Task[[Work], Any], passed: Checkpoint) -> PrefectFutureList[Outcome]:
         """Run a stage's task on each shard of the documents that passed the gate before, and wait for them."""
         shards, progress, stages = passed.shards(), PROGRESS.get(), self.job.stages
         progress.begin(stage.name, len(shards))

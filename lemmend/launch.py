@@ -22,7 +22,8 @@ def launch(job: Job) -> Result:
         from lemmend.flows.connection import connection
         from lemmend.flows.ingest import ingest
     with connection():
-        return ingest(**job.parameters)
+        made: Result = ingest(**job.parameters)
+    return made
 
 
 def if_unchanged(job: Job) -> Result | None:

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from tables import COLUMNS
 
-from lemmend.corpus import DOCUMENT_TABLES, FORMAT_VERSION
+from lemmend.corpus.layout import DOCUMENT_TABLES, FORMAT_VERSION
 from lemmend.settings import RepairOptions
 from lemmend.tasks.validate import ReadOptions, from_table
 from lemmend.text.clean import clean

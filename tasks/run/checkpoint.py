@@ -49,7 +49,7 @@ class Checkpoint:
             return self._export()
         stored = self.plan.holders(self.next_stage or "")
         missing = [source for doc_id, source in self.passing.items() if doc_id not in stored]
-        return [Work(*self._fields(sources)) for sources in list(cut(missing)) or [[]]]
+        return [Work(**self._fields(sources)) for sources in list(cut(missing)) or [[]]]
 
     def _export(self) -> list[Work]:
         """Parts are cut from the whole input, so that their bytes do not depend on what this run had to redo."""
@@ -60,17 +60,21 @@ class Checkpoint:
         for shard in cut(plan.inventory.sources):
             if sources := [source for source in shard if source.doc_id in self.passing]:
                 same = ready.get(tuple((source.doc_id, plan.keys[source.doc_id]) for source in sources))
-                parts.append(PartWork(*self._fields(sources), folder, len(parts), same))
+                parts.append(PartWork(**self._fields(sources), folder=folder, number=len(parts), ready=same))
         # The corpus-wide tables take longest, so they start first.
-        return [TotalsWork(*self._fields([]), folder, parts), *parts]
+        return [TotalsWork(**self._fields([]), folder=folder, parts=parts), *parts]
 
-    def _fields(self, sources: Sequence[Source]) -> Any:
+    def _fields(self, sources: Sequence[Source]) -> dict[str, Any]:
         assert self.next_stage
-        job = self.plan.job
-        stored = cache.selection(self.holders, (source.doc_id for source in sources)) if self.holders else []
-        stage, signature = STAGES[self.next_stage], self.plan.signatures[self.next_stage]
-        given = self.plan.corrections
-        corrections = {source.doc_id: given[source.doc_id] for source in sources if source.doc_id in given}
-        # How the run is carried out is no business of a worker's, and may hold credentials.
-        settings = replace(job.settings, run=RunOptions())
-        return stage, signature, installation(), job.store, settings, sources, stored, corrections
+        plan, doc_ids = self.plan, [source.doc_id for source in sources]
+        return {
+            "stage": STAGES[self.next_stage],
+            "signature": plan.signatures[self.next_stage],
+            "installation": installation(),
+            "store": plan.job.store,
+            # How the run is carried out is no business of a worker's, and may hold credentials.
+            "settings": replace(plan.job.settings, run=RunOptions()),
+            "sources": sources,
+            "stored": cache.selection(self.holders, doc_ids) if self.holders else [],
+            "corrections": {doc_id: plan.corrections[doc_id] for doc_id in doc_ids if doc_id in plan.corrections},
+        }

@@ -142,7 +142,8 @@ def carrel_jobs(folder: str, options: dict[str, Any]) -> dict[str, Job]:
         name, url = name_of([carrel]), options.get("publish")
         if name in jobs:
             raise UsageError(f"{jobs[name].inputs[0]} and {carrel} would both be the corpus {name}; move or rename one")
-        jobs[name] = Job.of([carrel], **options | {"publish": url and f"{url.rstrip('/')}/{name}"})
+        own: dict[str, Any] = options | {"publish": url and f"{url.rstrip('/')}/{name}"}
+        jobs[name] = Job.of([carrel], **own)
     if not jobs:
         raise UsageError(f"There is no carrel in {folder}")
     return jobs

@@ -43,7 +43,7 @@ def _removed_share(tally: Tally, before: Shard, after: Shard) -> np.ndarray:
         return np.append(numbers(pc.utf8_length(pc.replace_substring(distinct, " ", ""))), 0).take(codes)
 
     def is_(column: str, value: str) -> np.ndarray:
-        return codes_in(after.edits[column], pa.array([value])) == 0
+        return np.asarray(codes_in(after.edits[column], pa.array([value])) == 0)
 
     removing = is_("after", "") & is_("field", "token") & is_("stage", "sentences") & ~is_("rule", USER_RULE)
     removals = after.edits.select(["doc_id", "before"]).filter(removing)
