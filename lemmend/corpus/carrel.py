@@ -14,9 +14,9 @@ from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
-from lemmend.corpus import Corpus
 from lemmend.corpus.conversion import converted
 from lemmend.corpus.output import file_stems
+from lemmend.corpus.reader import Corpus
 from lemmend.corpus.restoration import POS
 from lemmend.errors import LemmendError, UsageError
 from lemmend.text.emails import public_id
