@@ -29,4 +29,5 @@ test: $(READY)
 lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy lemmend $(wildcard evaluation) training benchmarks
+	$(BIN)/lint-imports --no-cache
+	$(BIN)/mypy lemmend evaluation training benchmarks

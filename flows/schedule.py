@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+import prefect
 from prefect.client.schemas.schedules import CronSchedule
 from prefect.schedules import Cron, Schedule
 from prefect.settings import get_current_settings
@@ -29,12 +30,8 @@ def ui_address() -> str:
 
 
 def serve(name: str, parameters: dict[str, Any], schedule: Schedule) -> None:
-    scheduled.serve(
-        name=name,
-        schedule=schedule,
-        parameters=parameters,
-        # Counted here and not on the server, where a run that died would keep its place for good.
-        limit=1,
-        entrypoint_type=EntrypointType.MODULE_PATH,
-        print_starting_message=False,
+    deployment: Any = scheduled.to_deployment(
+        name, schedule=schedule, parameters=parameters, entrypoint_type=EntrypointType.MODULE_PATH
     )
+    # The limit is counted here and not on the server, where a run that died would keep its place for good.
+    prefect.serve(deployment, limit=1, print_starting_message=False)
