@@ -36,7 +36,11 @@ def connection(full: bool = False, port: int = 0) -> Iterator[server.PrivateServ
             # A proxy must never see our password.
             exempt = (os.environ.get("no_proxy") or os.environ.get("NO_PROXY") or "").split(",")
             os.environ["no_proxy"] = ",".join(filter(None, dict.fromkeys([*exempt, server.HOST])))
-            access: dict[Any, Any] = {"api.url": f"{private.url()}/api", "api.auth_string": private.password, "api.key": None}
+            access: dict[Any, Any] = {
+                "api.url": f"{private.url()}/api",
+                "api.auth_string": private.password,
+                "api.key": None,
+            }
             stack.enter_context(temporary_settings(access))
         try:
             with get_client(sync_client=True) as client:
