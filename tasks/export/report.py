@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from functools import cache
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -11,32 +12,70 @@ import jinja2
 from markupsafe import Markup
 
 from lemmend.tasks.export.report_corpus import summarise
-from lemmend.tasks.export.report_repairs import examples
+from lemmend.tasks.export.report_history import summarise_history
+from lemmend.tasks.export.report_repairs import summarise_edits
 from lemmend.tasks.export.report_tables import Tables
 from lemmend.terminal import printable
-from lemmend.text.catalogue import reasons
+from lemmend.text.catalogue import UNKNOWN, reasons
 
 # These two keep the page small whatever the corpus holds.
 LISTED = 200
 LONGEST_TEXT = 400
+# With more likely wrong edits than this for each token, the corpus needs a review before it is published.
+TOLERATED_ERROR = 0.01
+
+# What a manifest of format 1 lacks.
+_UNRECORDED = {"warnings": [], "filtered": [], "unfit_corrections": [], "profile": {}, "changes": None, "history": []}
 
 
 def write_report(target: Path, manifest: dict[str, Any], tables: Path | None) -> None:
     """`tables` is the folder of the manifest's files, or None for a halted run."""
-    context: dict[str, Any] = {"corpus": None}
+    run: dict[str, Any] = _UNRECORDED | manifest
+    context: dict[str, Any] = {"corpus": None, "concerns": []}
     if tables is not None:
-        files = Tables(tables, manifest["files"])
-        rules = {repair["rule"] for repair in manifest["repairs"]}
-        context = {"corpus": summarise(files), "examples": examples(files, rules), "reasons": reasons()}
-    causes = Counter((refusal["stage"], refusal["check"]) for refusal in manifest["quarantine"])
-    page = _template().render(run=manifest, causes=causes.most_common(), listed=LISTED, **context)
+        export = Tables(tables, manifest)
+        corpus, edits = summarise(export), summarise_edits(export)
+        context = {"corpus": corpus, "edits": edits, "concerns": _concerns(run, corpus, edits)}
+    for name in ("quarantine", "filtered"):
+        context[f"{name}_causes"] = Counter((entry["stage"], entry["check"]) for entry in run[name]).most_common()
+    page = _template().render(
+        run=run, history=summarise_history(run), reasons=reasons(), unknown_rule=UNKNOWN, listed=LISTED, **context
+    )
     target.write_bytes(page.encode())
+
+
+def _concerns(run: dict[str, Any], corpus: dict[str, Any], edits: dict[str, Any]) -> list[tuple[str, str]]:
+    """All that stands between an export and "ready to publish", but for quarantine, each with its section."""
+    wrong, gone = edits["likely_wrong"], run["changes"]["removed"] if run["changes"] else 0
+    counted = [
+        ("warnings", len(run["warnings"]), "warning", "from the gates"),
+        ("unfit", len(run["unfit_corrections"]), "correction", "that could not be applied"),
+        ("removals", edits["doubtful_removals"], "doubtful removal", "that nobody has reviewed"),
+        ("changes", gone, "document", "gone since the last export"),
+        ("outliers", corpus["outliers"]["count"], "document", "far from the others"),
+        ("duplicates", corpus["duplicates"]["count"], "duplicate", "kept in the tables"),
+        *(
+            (f"oddity-{n}", odd["count"], "document", what)
+            for n, (what, odd) in enumerate(corpus["oddities"].items(), 1)
+        ),
+    ]
+    found = [(section, f"{n:,} {noun}{'s' * (n > 1)} {rest}") for section, n, noun, rest in counted if n]
+    if not run["settings"]["repair"]["mask_emails"]:
+        found.append(("repairs", "E-mail addresses are not masked"))
+    if wrong is None:
+        found.append(("repairs", "The edits have no confidence, so the number of wrong ones is unknown"))
+    elif wrong > TOLERATED_ERROR * max(run["tables"]["tokens"], 1 / TOLERATED_ERROR):
+        found.append(("doubts", f"More than one likely wrong edit in {1 / TOLERATED_ERROR:.0f} tokens"))
+    return found
 
 
 @cache
 def _template() -> jinja2.Template:
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
+        # The second has the style that the report shares with the review page.
+        loader=jinja2.FileSystemLoader(
+            [Path(__file__).parent / "templates", str(files("lemmend.corpus") / "templates")]
+        ),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         finalize=_shown,

@@ -49,7 +49,7 @@ _FACTS = ["doc_id", "language", "source_text_use", "prose_token_count"]
 
 
 def summarise(tables: Tables) -> dict[str, Any]:
-    documents = tables.whole("documents", [*_FACTS, *(measure.column for measure in MEASURES), *_SHARES])
+    documents = tables.arrow("documents", [*_FACTS, *(measure.column for measure in MEASURES), *_SHARES])
     values = {measure: _floats(documents[measure.column]) * measure.scale for measure in MEASURES}
     plots = [histogram(measure.title, found, logarithmic=measure.logarithmic) for measure, found in values.items()]
     prose = _floats(documents["prose_token_count"])
@@ -59,7 +59,7 @@ def summarise(tables: Tables) -> dict[str, Any]:
         "without any prose": prose == 0,
         "with a source text that does not match the table": pc.equal(documents["source_text_use"], "mismatch"),
     }
-    duplicates = tables.whole("duplicates", ["doc_id", "duplicate_of", "kind", "similarity"])
+    duplicates = tables.arrow("duplicates", ["doc_id", "duplicate_of", "kind", "similarity"])
     return {
         "prose_tokens": int(prose.sum()),
         "plots": [plot for plot in plots if plot],

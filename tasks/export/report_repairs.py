@@ -1,24 +1,35 @@
-"""A few edits of each rule, with the words around them."""
+"""What the report says about the edits: how many are likely wrong, the removals, the least confident, and examples."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import itertools
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from lemmend.tasks.export.report_tables import Tables
+from lemmend.corpus.parts import PartFiles
+from lemmend.corpus.reader import Corpus
+from lemmend.corpus.risks import EDITS, Place, Risks, risks, rows_at
 from lemmend.tasks.features.groups import runs
 from lemmend.text.arrays import Ints, encoded, numbers
 
 EXAMPLES = 3
+LEAST_CONFIDENT = 15
 CONTEXT = 5
+# A removal with a greater chance of being wrong needs a look before the corpus is published.
+DOUBTFUL = 0.1
 
 
 @dataclass(frozen=True)
 class Example:
     doc_id: str
+    rule: str
+    confidence: float | None
     left: str
     before: str
     after: str
@@ -27,24 +38,51 @@ class Example:
     label: str
 
 
-def examples(tables: Tables, rules: set[str]) -> dict[str, list[Example]]:
-    """Each rule's commonest edits in the first part that has any, so that most parts are never read."""
-    found: dict[str, list[Example]] = {}
-    for part in tables.parts("edits"):
-        if rules <= found.keys():
-            break
-        rule, names = encoded(tables.read("edits", part, ["rule"], coded=True)["rule"])
-        new = {name: code for code, name in enumerate(names.to_pylist()) if name not in found}
-        if not new:
-            continue
-        edits = tables.read("edits", part, ["doc_id", "field", "source_row", "before", "after"], coded=True)
-        replaced = tables.read("edits", part, ["replaced.list.element.source_row"])
-        tokens = _Tokens(tables.read("tokens", part, ["doc_id", "token", "space_after", "source_row"], coded=True))
-        change = encoded(edits["before"])[0].astype(np.int64) << 32 | encoded(edits["after"])[0]
-        for name, code in new.items():
-            rows = _typical(np.flatnonzero(rule == code), change)
-            pairs = zip(edits.take(rows).to_pylist(), replaced.take(rows).to_pylist(), strict=True)
-            found[name] = [tokens.around(edit | covered) for edit, covered in pairs]
+@dataclass
+class RuleEdits:
+    likely_wrong: float = 0.0  # NaN in format 1
+    removals: int = 0
+    doubtful_removals: int = 0
+    typical: list[Place] = field(default_factory=list)
+    riskiest_removals: list[Place] = field(default_factory=list)
+
+    def add(self, part: Risks, rows: Ints) -> None:
+        removals = rows[part.removal[rows]]
+        self.likely_wrong += float(part.wrong[rows].sum())
+        self.removals += len(removals)
+        self.doubtful_removals += int(np.count_nonzero(part.wrong[removals] > DOUBTFUL))
+        self.riskiest_removals = sorted(self.riskiest_removals + part.riskiest(removals, EXAMPLES))[:EXAMPLES]
+        if not self.typical:  # All from one part, so that most parts' tokens are never read.
+            change = encoded(part.rows["before"])[0].astype(np.int64) << 32 | encoded(part.rows["after"])[0]
+            self.typical = [Place(0, EDITS, part.part.number, row) for row in _typical(rows, change).tolist()]
+
+
+def summarise_edits(corpus: Corpus) -> dict[str, Any]:
+    rules: dict[str, RuleEdits] = defaultdict(RuleEdits)
+    least: list[Place] = []
+    for part in risks(corpus, [EDITS]):
+        rule, names = encoded(part.rows["rule"])
+        for code, name in enumerate(names.to_pylist()):
+            rules[name].add(part, np.flatnonzero(rule == code))
+        least = sorted(least + part.riskiest(np.flatnonzero(part.wrong > 0), LEAST_CONFIDENT))[:LEAST_CONFIDENT]
+    shown = itertools.chain(least, *(own.typical + own.riskiest_removals for own in rules.values()))
+    likely_wrong = sum(own.likely_wrong for own in rules.values())
+    return {
+        "rules": dict(rules),
+        "removals": sorted((name for name in rules if rules[name].removals), key=lambda name: -rules[name].removals),
+        "doubtful_removals": sum(own.doubtful_removals for own in rules.values()),
+        "likely_wrong": None if np.isnan(likely_wrong) else round(likely_wrong),
+        "least_confident": least,
+        "examples": _examples(corpus, shown),
+    }
+
+
+def _examples(corpus: Corpus, places: Iterable[Place]) -> dict[Place, Example]:
+    found: dict[Place, Example] = {}
+    for number, group in itertools.groupby(sorted(places, key=attrgetter("part")), attrgetter("part")):
+        own, names = list(group), ["doc_id", "token", "space_after", "source_row"]
+        tokens = _Tokens(PartFiles(corpus, number).read("tokens", names, names))
+        found.update(zip(own, map(tokens.around, rows_at(corpus, own)), strict=True))
     return found
 
 
@@ -77,7 +115,9 @@ class _Tokens:
         label = edit["field"] if edit["field"] in ("lemma", "pos") else ""
         first = after if label else first
         left, right = self._text(max(start, first - CONTEXT), first), self._text(after, min(end, after + CONTEXT))
-        return Example(edit["doc_id"], left, edit["before"], edit["after"], right, label)
+        return Example(
+            edit["doc_id"], edit["rule"], edit["confidence"], left, edit["before"], edit["after"], right, label
+        )
 
     def _text(self, start: int, end: int) -> str:
         piece = self.table.slice(start, end - start)

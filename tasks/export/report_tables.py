@@ -2,29 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
-import pyarrow.parquet as pq
+
+from lemmend.corpus.parts import PartFiles
+from lemmend.corpus.reader import Corpus
 
 
-class Tables:
-    def __init__(self, folder: Path, names: Iterable[str]) -> None:
-        self._files: dict[str, list[Path]] = {}
-        for name in names:
-            self._files.setdefault(name.partition("/")[0], []).append(folder / name)
+class Tables(Corpus):
+    """An export whose manifest may not be on disk yet."""
 
-    def parts(self, table: str) -> range:
-        return range(len(self._files[table]))
-
-    def read(self, table: str, part: int, columns: list[str], coded: bool = False) -> pa.Table:
-        """With `coded`, text stays dictionary-encoded, which is much quicker for a large table."""
-        with pq.ParquetFile(self._files[table][part], read_dictionary=columns if coded else None) as file:
-            return file.read(columns)
+    def __init__(self, folder: Path, manifest: dict[str, Any]) -> None:
+        self.location, self.manifest = folder, manifest
 
     def each(self, table: str, columns: list[str], coded: bool = False) -> Iterator[pa.Table]:
-        return (self.read(table, part, columns, coded) for part in self.parts(table))
-
-    def whole(self, table: str, columns: list[str]) -> pa.Table:
-        return pa.concat_tables(self.each(table, columns))
+        """With `coded`, text stays dictionary-encoded, which is much quicker for a large table."""
+        for number in range(len(self.files(table))):
+            yield PartFiles(self, number).read(table, columns, columns if coded else ())

@@ -13,8 +13,8 @@ from commands.written import written_export
 from ponds import lemmend as command
 from pytest import approx
 
+import lemmend
 from lemmend.corpus.database import database
-from lemmend.corpus.frames import QueryableCorpus
 
 HOSTILE = "x'); DROP TABLE uses; --"
 # Prose words: a has 10, b has 6, c has 4.
@@ -89,7 +89,7 @@ def test_each_group_has_its_own_size_and_its_row(export):
     ],
 )
 def test_documents_are_chosen_by_metadata_or_columns(export, conditions, documents):
-    found = QueryableCorpus(export).count("*", by="doc_id", where=conditions)
+    found = lemmend.open(export).count("*", by="doc_id", where=conditions)
     assert "".join(found["doc_id"]) == documents
 
 
@@ -124,7 +124,7 @@ def test_random_text_gives_what_plain_counting_gives(tmp_path):
     rng, words = np.random.default_rng(0), ["frog", "toad", "newt", "pond", "the", ","]
     texts = {f"d{n}": [[*rng.choice(words, rng.integers(1, 9)), "heron"] for _ in range(n + 9)] for n in range(6)}
     parts = [{name: " | ".join(map(" ".join, texts[name])) for name in list(texts)[at : at + 2]} for at in (0, 2, 4)]
-    corpus = QueryableCorpus(written_export(tmp_path, *parts))
+    corpus = lemmend.open(written_export(tmp_path, *parts))
     pairs = {
         name: Counter(" ".join(s[at : at + 2]) for s in text for at in range(len(s) - 1))
         for name, text in texts.items()
@@ -144,7 +144,7 @@ def test_random_text_gives_what_plain_counting_gives(tmp_path):
 
 
 def test_a_table_csv_and_a_frame_say_the_same(export):
-    frame = QueryableCorpus(export).keyness({"genre": ["poem", "note"]}, unit="lemma")
+    frame = lemmend.open(export).keyness({"genre": ["poem", "note"]}, unit="lemma")
     arguments = ("keyness", export, "--where", "genre=poem", "--where", "genre=note", "--unit", "lemma")
     assert command(*arguments, "--json").json == frame.to_dict("records")
     assert list(csv.DictReader(io.StringIO(command(*arguments, "--csv").out))) == frame.astype(str).to_dict("records")
@@ -183,7 +183,7 @@ def test_mistakes_are_named(export, arguments, message):
 
 
 def test_format_1_is_counted_as_its_own_tables_have_it():
-    corpus = QueryableCorpus(Path(__file__).parents[1] / "fixtures" / "release-1")
+    corpus = lemmend.open(Path(__file__).parents[1] / "fixtures" / "release-1")
     documents = corpus.pandas("documents")
     found = corpus.count(by="doc_id", keep_stop_words=True).groupby("doc_id")["count"].sum()
     assert found.tolist() == documents["prose_word_count"].tolist()
