@@ -8,7 +8,7 @@ import apprise
 from prefect import get_run_logger
 
 from lemmend.errors import UsageError
-from lemmend.tasks.run.job import PROGRESS, Job, Result
+from lemmend.tasks.run.job import Job, Result, listener
 
 MOST_LINES = 10
 # Apprise's own log quotes URLs.
@@ -39,4 +39,4 @@ def _send(job: Job, status: str, body: str, kind: apprise.NotifyType) -> None:
     # As plain text, so that Apprise escapes it for services that take HTML.
     if job.settings.run.notify and not recipients(job).notify(body, title, kind, body_format=apprise.NotifyFormat.TEXT):
         get_run_logger().warning("A notification could not be sent")
-        PROGRESS.get().note("A notification could not be sent; check run.notify")
+        listener().note("A notification could not be sent; check run.notify")

@@ -18,7 +18,7 @@ from lemmend.errors import LemmendError, UsageError
 from lemmend.flows import display, notices, server, workers
 from lemmend.store import history
 from lemmend.tasks.run.checkpoint import Checkpoint
-from lemmend.tasks.run.job import PROGRESS, Halted, Job
+from lemmend.tasks.run.job import Halted, Job, listener
 from lemmend.tasks.stage import Outcome, Work
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
@@ -36,7 +36,7 @@ class Runner:
 
     def map(self, stage: Task[[Work], Any], passed: Checkpoint) -> PrefectFutureList[Outcome]:
         """Run a stage's task on each shard of the documents that passed the gate before, and wait for them."""
-        shards, progress, stages = passed.shards(), PROGRESS.get(), self.job.stages
+        shards, progress, stages = passed.shards(), listener(), self.job.stages
         progress.begin(stage.name, len(shards))
         futures = self.runner.map(stage, {"work": shards}, wait_for=[passed])  # type: ignore[list-item]
         for done, future in enumerate(futures, 1):
@@ -91,7 +91,7 @@ def _dask_runner(job: Job) -> TaskRunner[Any]:
     except (OSError, ValueError) as error:
         raise LemmendError(f"The Dask scheduler at {address} cannot be reached: {error}") from None
     if not shared:
-        PROGRESS.get().note("The Dask cluster has no workers yet; waiting for some")
+        listener().note("The Dask cluster has no workers yet; waiting for some")
     if blind := [worker for worker, sees in shared.items() if not sees]:
         raise UsageError(f"The Dask worker {blind[0]} cannot see {job.store.path}; it must lie on a shared file system")
     if server.is_private(get_current_settings().api.url) and any(urlsplit(w).hostname not in LOOPBACK for w in shared):

@@ -17,7 +17,7 @@ from lemmend.store import upload
 from lemmend.tasks.pipeline import installation
 from lemmend.tasks.run import ending
 from lemmend.tasks.run.checkpoint import Checkpoint
-from lemmend.tasks.run.job import PROGRESS, Job, Result
+from lemmend.tasks.run.job import Job, Result, listener
 from lemmend.tasks.run.judging import decide
 from lemmend.tasks.run.plan import Plan
 from lemmend.tasks.stage import Outcome, Work
@@ -47,7 +47,7 @@ OPTIONS: dict[str, Any] = {
 @task(name="find documents", task_run_name="find documents", **OPTIONS)
 def find_documents(job: Job) -> Checkpoint:
     """Hash the input, and compare it with what earlier runs left."""
-    PROGRESS.get().begin("reading the input")
+    listener().begin("reading the input")
     notices.recipients(job)
     if job.publish:
         upload.destination(job.publish, job.store.name)
@@ -82,7 +82,7 @@ validate, clean, sentences, features, export = STAGE_TASKS.values()
 def gate(before: Checkpoint, outcomes: Sequence[Outcome]) -> Checkpoint:
     """Judge what the next stage made of its shards. Raises `Halted` if the run must not go on."""
     stage = before.next_stage or ""
-    PROGRESS.get().begin(f"{stage} gate")
+    listener().begin(f"{stage} gate")
     after, reason = decide(before, outcomes)
     display.gate(after, stage)
     if reason:
@@ -93,7 +93,7 @@ def gate(before: Checkpoint, outcomes: Sequence[Outcome]) -> Checkpoint:
 @task(name="finish", task_run_name="finish", **OPTIONS)
 def finish(passed: Checkpoint) -> Result:
     """Make the export the current one or, before the export's gate, write the last stage's tables."""
-    PROGRESS.get().begin("report")
+    listener().begin("report")
     if not passed.gates:
         result = ending.unchanged(passed.plan)
     else:

@@ -73,7 +73,7 @@ def test_encoding_names_the_inputs_encoding(tmp_path, capsys):
         (["run", "ponds", "--artifacts", "."], "not lemmend's"),
         (["run", "ponds", "--config", "none.toml"], "none.toml cannot be read"),
         (["run", "ponds", "--encoding", "runic"], "runic"),
-        (["run", "ponds", "--workers", "-2"], "workers must be"),
+        (["run", "ponds", "--workers", "-2"], "run.workers: it should be greater"),
         (["status", "--name", "lakes"], "There is no corpus"),
         (["prune", "--keep", "0"], "at least 1"),
     ],

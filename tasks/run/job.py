@@ -108,7 +108,7 @@ class Job:
         """Take the corpus's turn, and leave no half-written file behind."""
         self.check_inputs()
         store = self.store
-        with store.lock(lambda: PROGRESS.get().note(f"Waiting for another run on {store.name} to end")):
+        with store.lock(lambda: listener().note(f"Waiting for another run on {store.name} to end")):
             shutil.rmtree(store.unfinished, ignore_errors=True)
             store.unfinished.mkdir()
             try:
@@ -191,6 +191,11 @@ class Progress:
 
 # A flow takes plain parameters, so its listener travels beside it.
 PROGRESS = ContextVar("progress", default=Progress())  # noqa: B039  (it has no state)
+
+
+def listener() -> Progress:
+    """A function, since Dask pickles the globals of a task, and cannot pickle a context variable."""
+    return PROGRESS.get()
 
 
 @frozen

@@ -22,7 +22,7 @@ from lemmend.store import cache, prune, read_manifest
 from lemmend.store.batches import Batch, batch_files
 from lemmend.tasks.pipeline import stage_hashes
 from lemmend.tasks.run.inputs import find_inputs, refusals, refuse_namesake
-from lemmend.tasks.run.job import PROGRESS, Job
+from lemmend.tasks.run.job import Job, listener
 from lemmend.tasks.stage import keys_of
 from lemmend.tasks.validate import Source
 
@@ -109,7 +109,7 @@ class Plan:
             found = cache.stored_batches(self.job.store, stage, self.signatures[stage])
             damaged = cache.damaged(found) if self.verify else []
             if damaged and not self.dry:
-                PROGRESS.get().note(f"Artifacts of {stage} that were damaged are made anew: {len(damaged)}")
+                listener().note(f"Artifacts of {stage} that were damaged are made anew: {len(damaged)}")
                 prune.remove([path for batch in damaged for path in batch_files(batch.folder)])
             self._batches[stage] = [] if stage in self.job.redo else [b for b in found if b not in damaged]
         return self._batches[stage]
