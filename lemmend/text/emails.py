@@ -11,7 +11,7 @@ import hashlib
 import re
 from collections.abc import Iterator
 
-from lemmend.text.lexicon import DATA, lexicon
+from lemmend.text.lexicon import lexicon, word_list
 from lemmend.text.tags import FUNCTION_WORDS
 
 MASK = "[email]"
@@ -22,12 +22,9 @@ LONGEST_MAILBOX = 320
 _EVERYDAY = 35
 
 
-def _listed(name: str) -> frozenset[str]:
-    return frozenset((DATA / name).read_text(encoding="utf-8").partition("\n")[2].split())
-
-
-_COUNTRIES, _FILE_ENDINGS = _listed("country_domains.txt"), _listed("file_endings.txt")
+_COUNTRIES, _FILE_ENDINGS = word_list("country_domains"), word_list("file_endings")
 _GENERIC = frozenset(("com", "org", "edu", "gov", "net", "mil", "int", "info", "biz"))
+_SECOND_LEVEL = frozenset(("ac", "co", "edu", "gov", "gouv"))
 
 _LABEL = r"(?:\w[\w-]{0,62}|\{[\w,;| .-]{1,80}\})"
 _DOMAIN = re.compile(rf" ?({_LABEL})((?: ?\. ?{_LABEL}){{1,8}})")
@@ -70,9 +67,8 @@ def _domain_end(text: str, start: int, mailbox: str) -> tuple[int, bool]:
         last = part.start(2) + len(ending)
         closes = not text[last : last + 2].strip()[:1].isalnum()
         broken |= dot != "." and not end
-        if (ending in _GENERIC and not (end and dot != "." and _is_everyday(ending) and not closes)) or (
-            label in _COUNTRIES and before in ("ac", "co", "edu", "gov", "gouv") and before != host
-        ):
+        generic = ending in _GENERIC and not (end and dot != "." and _is_everyday(ending) and not closes)
+        if generic or (label in _COUNTRIES and before in _SECOND_LEVEL and before != host):
             end, sure = last, True
         elif ending in _COUNTRIES and (dot == "." or (ending == label and (closes or label not in FUNCTION_WORDS))):
             # After a stop and a space, two letters may start a sentence: `Au@ZnO. Co was added`.

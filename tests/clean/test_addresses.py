@@ -1,7 +1,9 @@
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from repairs import repaired, rules, text
+from tables import write
 
 from lemmend.text.emails import mask_addresses, public_id
 
@@ -94,3 +96,13 @@ def test_an_address_as_an_id_gives_a_stable_id_of_its_own():
     assert not [name for name in public if "ines" in name or "example" in name]
     assert public[0] == "email-5282e44e97779638"
     assert [public_id(name) for name in ("paper-1", "icon@2x.png", public[0])] == ["paper-1", "icon@2x.png", public[0]]
+
+
+def test_an_export_holds_no_address_that_was_an_id(make_export, tmp_path):
+    ids = ("ines@quist.example.org", "olaf@quist.example.org")
+    write(tmp_path / "letters" / "pos", {name: f"the/DET frogs sang/VERB {n} songs ." for n, name in enumerate(ids)})
+    export = make_export(tmp_path / "letters")
+    tables = [pq.read_table(path).to_pylist() for path in export.glob("*/*.parquet")]
+    files = [path.read_text(encoding="utf-8") for path in export.iterdir() if path.is_file()]
+    assert "quist" not in str([tables, files])
+    assert set(pq.read_table(export / "documents")["doc_id"].to_pylist()) == set(map(public_id, ids))

@@ -1,10 +1,8 @@
-"""Bare page numbers. A lost real number is a wrong result, so only a whole sequence of pages is believed."""
+"""Bare page numbers. A sequence of pages only proposes them: a lost real number is a wrong result."""
 
 from __future__ import annotations
 
 import math
-import re
-import statistics
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -12,37 +10,61 @@ from typing import NamedTuple
 import numpy as np
 
 from lemmend.text.arrays import Ints
-from lemmend.text.changes import Rewrite
-from lemmend.text.clean.hyphens import keeps_hyphen
-from lemmend.text.clean.pieces import piece
+from lemmend.text.changes import Proposal, Rewrite
 from lemmend.text.draft import Draft
-from lemmend.text.lexicon import lexicon
-from lemmend.text.models import UNIT, Context, Model
+from lemmend.text.models import UNIT, Context, Model, magnitude, probability
 from lemmend.text.rules import rule
+from lemmend.text.sentences.furniture import evidence
+from lemmend.text.sentences.furniture.broken_words import inside_words
+from lemmend.text.sentences.furniture.evidence import DOUBTFUL, LONGEST_PAGE, SHORTEST_PAGE, Series, graded
 from lemmend.text.sentences.numerals import by_document, integers
-from lemmend.text.tags import LABELS
-from lemmend.text.words import ALPHA, ENDS_STOP, HAS_DIGIT, HAS_LETTER, HAS_STOP
+from lemmend.text.words import DIGITS, NUMERIC
 
 # The odds that a number between these neighbours was dropped there by the layout, against its being meant.
-MODEL = Model(
-    "page-number",
+STRAY = Model(
+    "stray-number",
     """left, right, left right, left_shape right_shape, left_tag right_tag, far_left left, right far_right,
     left right_shape, left_shape right, right far_right_shape, far_left_shape left, left right_tag,
-    left_tag right, pair, pair left_shape right_shape, far_left_shape left_shape right_shape far_right_shape""",
-    bits=17,
+    left_tag right, pair, pair left_shape right_shape, far_left_shape left_shape right_shape far_right_shape,
+    left_tag right_tag right_suffix, far_left_shape left right_tag, right_tag far_right_tag far_right_suffix,
+    left right_tag far_right_tag""",
+    bits=18,
 )
-_INSIDE_WORD = re.compile(r"([\w-]*[^\W\d_]{2})-?([1-9]\d{0,3})([^\W\d_]*)")
-# In tokens.
-SHORTEST_PAGE, LONGEST_PAGE = 120, 2200
-_MOST_GAIN = 3.5
+# The odds that one member of a sequence is a page number. The cues are those of `Series` and `context`.
+MODEL = Model(
+    "page-number",
+    """size, page, even, even size, roughly_even, skips, margin, margin size, best_step, worst_step, skipped,
+    outermost worst_step, outermost stray, left right, same_left left, same_right right, inside, after_stop,
+    after_stop size, after_mark, before_mark, among_numbers, hanging, cuts, cut_share, same_lefts, same_rights,
+    stray, usual_stray, clear, chain, rivals, value, value size, counts_left left, counts_right right""",
+    bits=14,
+)
+# 20 to 1. On held-out documents full of decoys, 3 in 1,000 such removals are wrong.
+SURE = 3 * UNIT
+# A number with a lower `STRAY` score reads well where it is, and stays whatever the sequence says.
+READS_WELL = -3 * UNIT // 2
+# The score of a number that the source text sets on a line of its own between words, or that has broken a word.
+_SET_APART = 3 * UNIT
+# In log-odds: the most that one link adds to a chain, and what a page without a number or of odd length costs.
+_MOST_GAIN, _SKIP_COST, _MOST_UNEVEN = 3.5, 1.5, 4.0
+# A chain with lower odds is not worth weighing.
+_LEAST_CHAIN = 3.0
 
 
 class Link(NamedTuple):
     odds: float
+    row: int
     place: int
-    value: int
     page_length: float
     previous: Link | None
+
+
+class Candidates(NamedTuple):
+    found: Series
+    stray: Ints
+    chain: Ints
+    # The mended word, by place, for a number that stands inside one.
+    mended: dict[int, Rewrite]
 
 
 def between(draft: Draft, left: Ints, right: Ints) -> Context:
@@ -51,101 +73,111 @@ def between(draft: Draft, left: Ints, right: Ints) -> Context:
         tokens = draft.token.take(places)
         cues[name], cues[f"{name}_shape"] = (draft.words.trait(trait).take(tokens) for trait in ("word", "shape"))
         cues[f"{name}_tag"] = draft.tag.take(places)
-    cues["pair"] = lexicon().pairs(cues["left"], cues["right"]) >> 4
+        cues[f"{name}_suffix"] = draft.words.trait("suffix").take(tokens)
+    cues["pair"] = evidence.familiarity(draft, left, right)
     return Context(draft, left, by_place=cues)
 
 
-def _likeliest_sequence(places: list[int], values: list[int], odds: list[float], length: int) -> list[Link]:
+def _links(rows: list[int], places: list[int], values: list[int], odds: list[float], length: int) -> list[Link]:
+    """For each number, the likeliest chain of pages that ends in it."""
     rivals, ends = Counter(values), defaultdict[int, list[Link]](list)
-    best = None
-    for place, value, own in zip(places, values, odds, strict=True):
+    for row, place, value, own in zip(rows, places, values, odds, strict=True):
         most, length_then, previous = own, 0.0, None
         for step in (1, 2, 3):
             for earlier in ends.get(value - step, ())[-8:]:
-                # Most cannot win even with the greatest gain.
-                if earlier.odds + own + _MOST_GAIN - 2 * (step - 1) <= most:
-                    continue
+                reached = earlier.odds + own - _SKIP_COST * (step - 1)
                 page = (place - earlier.place) / step
-                if SHORTEST_PAGE <= page <= LONGEST_PAGE:
+                if reached + _MOST_GAIN > most and SHORTEST_PAGE <= page <= LONGEST_PAGE:
                     uneven = 5 * abs(math.log(page / earlier.page_length)) if earlier.page_length else 0
                     # The rarer the value in this document, the less likely that it stands a page further on by chance.
-                    gain = own + min(math.log(2 * length / rivals[value] / page), _MOST_GAIN)
-                    total = earlier.odds + gain - min(uneven, 4) - 2 * (step - 1)
-                    if total > most:
-                        most, length_then, previous = total, page, earlier
-        ends[value].append(link := Link(most, place, value, length_then, previous))
-        best = link if previous and (best is None or most > best.odds) else best
-    sequence = []
-    while best:
-        sequence.append(best)
-        best = best.previous
-    return sequence[::-1]
+                    gain = min(math.log(2 * length / rivals[value] / page), _MOST_GAIN) - min(uneven, _MOST_UNEVEN)
+                    if reached + gain > most:
+                        most, length_then, previous = reached + gain, page, earlier
+        ends[value].append(Link(most, row, place, length_then, previous))
+    return [link for links in ends.values() for link in links if link.previous and link.odds >= _LEAST_CHAIN]
 
 
-def _is_pagination(draft: Draft, sequence: list[Link], start: int, end: int) -> bool:
-    """Pages are of like length, run through the whole document, and, unlike footnotes, end mostly in mid-sentence."""
-    lengths = [link.page_length for link in sequence[1:]]
-    page = statistics.median(lengths)
-    even = sum(0.55 < length / page < 1.7 for length in lengths) >= 0.65 * len(lengths)
-    margins = (sequence[0].place - start) / page, (end - sequence[-1].place) / page
-    throughout = max(margins) < 1.6 or (len(sequence) >= 4 and max(margins) < 2.7) or len(sequence) >= 10
-    places = np.array([link.place for link in sequence])
-    interrupts = (~draft.has(places - 1, ENDS_STOP) & ~draft.is_among(places - 1, ',;”"')).mean() > 0.3
-    return (
-        even
-        and throughout
-        and bool(interrupts)
-        and sequence[-1].odds > (8 if len(sequence) > 2 else 6 + 3 * (sequence[0].value < 10))
-    )
+def _chains(links: list[Link]) -> Iterator[list[Link]]:
+    """The best chain, and then the best of those beside it: an annex may count its pages anew."""
+    taken: list[tuple[int, int]] = []
+    for last in sorted(links, key=lambda link: (-link.odds, link.place)):
+        chain = [last]
+        while not (overlaps := any(a <= last.place and chain[-1].place <= b for a, b in taken)) and chain[-1].previous:
+            chain.append(chain[-1].previous)
+        if not overlaps:
+            taken.append((chain[-1].place, last.place))
+            yield chain[::-1]
 
 
-def _around_number(word: str) -> tuple[str, int, str] | None:
-    found = _INSIDE_WORD.fullmatch(word)
-    return (found[1], int(found[2]), found[3]) if found and word.lower() not in lexicon().rows else None
+def _strays(draft: Draft) -> tuple[Ints, Ints, Ints]:
+    """The numbers that are no clear part of their sentence or their line: places, values and `STRAY` scores."""
+    places, values = integers(draft)
+    lined = draft.in_documents(places, evidence.has_lines(draft))
+    alone = evidence.starts_line(draft, places) & evidence.starts_line(draft, places + 1)
+    bound = draft.is_among(places - 1, "-–/([$£€") | draft.is_among(places + 1, "-–/%)]")
+    named = draft.is_among(places - 1, evidence.NUMBERED_WORDS)
+    # In a table, nothing tells a page number from a cell.
+    in_table = np.sum([draft.has(places + offset, NUMERIC) for offset in (-2, -1, 1, 2)], axis=0) >= 2
+    free = np.where(lined, alone, ~(bound | named | in_table))
+    places, values, lined = places[free], values[free], lined[free]
+    scores = STRAY.score(between(draft, places - 1, places + 1))
+    scores += lined * np.int16(_SET_APART)
+    kept = scores >= READS_WELL
+    return places[kept], values[kept], scores[kept]
 
 
-def _inside_words(draft: Draft) -> dict[int, tuple[int, Rewrite]]:
-    """Where a page ends in a hyphen, the Reader joins its number to the broken word: `infor19 mation`.
+def candidates(draft: Draft) -> Candidates:
+    inside = inside_words(draft)
+    within = np.array([(place, value, _SET_APART) for place, (value, _) in inside.items()], np.intp).reshape(-1, 3)
+    columns = np.concatenate([np.stack(_strays(draft)), within.T], axis=1)
+    places, values, stray = columns[:, np.argsort(columns[0])]
+    odds, rows = np.minimum(stray / UNIT, 4), np.arange(len(places))
+    chains = [
+        chain
+        for doc, (own_places, own_rows, *own) in by_document(draft, places, rows, values, odds, least=2)
+        for chain in _chains(_links(own_rows, own_places, own[0], own[1], draft.lengths.item(doc)))
+    ]
+    members = [(number, link.row, int(chain[-1].odds)) for number, chain in enumerate(chains) for link in chain]
+    series, rows, chain = np.array(members, np.intp).reshape(-1, 3).T
+    found = Series(draft, series, places[rows], places[rows] + 1, values[rows])
+    return Candidates(found, stray[rows], chain, {place: rewrite for place, (_, rewrite) in inside.items()})
 
-    Gives the value and the mended word for each place where that may have happened.
-    """
-    words, book = draft.words, lexicon()
-    found: dict[int, tuple[int, Rewrite]] = {}
-    broken = words.results(_around_number, words.having(HAS_DIGIT | HAS_LETTER, lacking=HAS_STOP))
-    places = draft.where(words.mask(broken))
-    for place in places[draft.own_uses(places) == 1].tolist():
-        head, value, inner = broken[draft.token.item(place)]
-        rest = inner or draft.text(place + 1)
-        parts = head.rpartition("-")[2].lower(), rest.partition("-")[0].lower()
-        if (
-            len(rest) > 1
-            and rest[0].isalpha()
-            and (book.is_word("".join(parts)) or book.value("articles", "-".join(parts)) > 1)
-        ):
-            word = head + "-" * keeps_hyphen(head, rest) + rest
-            found[place] = value, (place, place + 1 + (not inner), [piece(word, draft.tag.item(place + (not inner)))])
-    return found
+
+def _others_like(draft: Draft, places: Ints, offset: int) -> Ints:
+    """How many other numbers of the document have the same token at this offset. At 0, that is the number itself."""
+
+    def keys(at: Ints) -> Ints:
+        return draft.doc(at).astype(np.int64) << 32 | draft.words.trait("lower").take(draft.token.take(at + offset))
+
+    known, asked = np.sort(keys(integers(draft)[0])), keys(places)
+    others: Ints = np.searchsorted(known, asked, "right") - np.searchsorted(known, asked) - draft.has(places, DIGITS)
+    return others
+
+
+def context(chosen: Candidates) -> Context:
+    found, stray, draft = chosen.found, chosen.stray / UNIT, chosen.found.draft
+    pages = np.maximum(found.size, draft.lengths.take(draft.doc(found.starts)) // 600)
+    cues = {
+        "stray": graded(stray, -1, -0.5, 0, 0.5, 1, 1.5, 2, 3, 4),
+        "usual_stray": graded(found.total(chosen.stray) / UNIT / found.size, 0, 0.5, 1, 1.5, 2, 3),
+        "clear": found.count(stray >= 2),
+        "chain": graded(chosen.chain, 5, 7, 9, 12, 16, 22, 30, 50),
+        "rivals": magnitude(8 * _others_like(draft, found.starts, 0) // pages),
+        "value": graded(found.pages, 2, 4, 10, 30, 100, 1500, 2100),
+        # A word that the document often has beside a number probably goes with this one too.
+        "counts_left": np.minimum(magnitude(_others_like(draft, found.starts, -1)), 4),
+        "counts_right": np.minimum(magnitude(_others_like(draft, found.starts, 1)), 4),
+    }
+    return Context(draft, found.starts, by_place=found.rhythm() | found.flanks() | cues)
 
 
 @rule("page-number")
-def page_number(draft: Draft) -> Iterator[Rewrite]:
-    """The number is one of a sequence that runs through the document, a page apart: `comes 19 heavily from`."""
-    places, values = integers(draft)
-    bracketed = draft.is_among(places - 1, "([") & draft.is_among(places + 1, ")]")
-    in_range = draft.is_among(places - 1, "-–/") | draft.is_among(places + 1, "-–/%")
-    labelled = draft.is_among(places - 1, LABELS) & draft.has(places - 1, ALPHA) & (values < 30)
-    odds = np.minimum(MODEL.score(between(draft, places - 1, places + 1)) / UNIT, 4)
-    kept = ~bracketed & ~in_range & ~labelled & (odds > -4)
-    inside = _inside_words(draft)
-    places = np.concatenate([places[kept], np.array(list(inside), np.intp)])
-    values = np.concatenate([values[kept], np.array([value for value, _ in inside.values()], np.intp)])
-    odds, order = np.concatenate([odds[kept], np.full(len(inside), 4)]), np.argsort(places)
-    for doc, (own_places, own_values, own_odds) in by_document(
-        draft, places[order], values[order], odds[order], least=2
-    ):
-        start, end = draft.extents[doc].tolist()
-        sequence = _likeliest_sequence(own_places, own_values, own_odds, end - start)
-        if sequence and _is_pagination(draft, sequence, start, end):
-            yield from (
-                inside[link.place][1] if link.place in inside else (link.place, link.place + 1, []) for link in sequence
-            )
+def page_number(draft: Draft) -> Iterator[Proposal]:
+    """The number is one of a sequence, a page apart, and the text reads better without it: `comes 19 heavily from`."""
+    chosen = candidates(draft)
+    if not len(places := chosen.found.starts):
+        return
+    scores = MODEL.score(context(chosen))
+    for place, score, chance in zip(places.tolist(), scores.tolist(), probability(scores).tolist(), strict=True):
+        if score >= DOUBTFUL:
+            yield Proposal(*chosen.mended.get(place, (place, place + 1, [])), chance, doubtful=score < SURE)

@@ -2,130 +2,166 @@
 
 from __future__ import annotations
 
-import itertools
-import statistics
-from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
 
-from lemmend.text.arrays import Ints, run_starts, sorted_set
-from lemmend.text.changes import Rewrite
+from lemmend.text.arrays import Bools, Ints, offsets, ranges
+from lemmend.text.changes import Proposal
 from lemmend.text.clean.links import is_link
 from lemmend.text.draft import Draft
+from lemmend.text.models import UNIT, Context, Model, probability
 from lemmend.text.rules import rule
-from lemmend.text.sentences.furniture.page_numbers import LONGEST_PAGE, SHORTEST_PAGE
-from lemmend.text.sentences.numerals import integers
-from lemmend.text.tags import FUNCTION_WORDS, LABELS
-from lemmend.text.words import DIGITS, EDGE, ENDS_STOP, HAS_LETTER, HAS_STOP
+from lemmend.text.sentences.furniture import evidence
+from lemmend.text.sentences.furniture.evidence import DOUBTFUL, Cues, Series, graded
+from lemmend.text.sentences.furniture.repeats import LONGEST_STEP, repeats
+from lemmend.text.tags import AUX, FUNCTION_WORDS, LABELS
+from lemmend.text.words import HAS_DIGIT, HAS_LETTER, HAS_STOP
 
+# The odds that one occurrence of a recurring phrase is furniture. The cues are those of `Series` and `_wording`.
+MODEL = Model(
+    "running-head",
+    """size, page, even, roughly_even size, skips, margin counter, best_step, worst_step, outermost worst_step,
+    left right, bridge english, same_left, same_right, inside, inside size, after_stop, after_stop size, after_mark,
+    before_mark, among_numbers, hanging english, cuts english, cut_share english, same_lefts, same_rights,
+    counter, counter imprint, counter cuts english, length, whole, grammar, verbs, brackets, opening, closing,
+    joined english, joins english, figures counter, bars, grammar imprint, length counter, alternates""",
+    bits=14,
+)
+# 7 to 1. On held-out documents full of decoys, 2 in 1,000 such removals are wrong.
+SURE = 2 * UNIT
 _IMPRINT = ("©", "issn", "copyright", "downloaded")
-_SEED, _LONGEST = 4, 80
-# The shape that all numbers share.
-_NUMBER = 1
-# A head at the very start is the article's citation, which the front matter keeps.
+_VERBS = [word for word, tag in FUNCTION_WORDS.items() if tag == AUX and word != "may"] + ["shall", "see"]
+# In tokens. A head at the very start is the article's citation, which the front matter keeps.
 _FRONT = 40
+# A phrase that fills more of its pages than this is their content.
+_MOST_OF_PAGE = 0.2
+_YEARS = range(1500, 2100)
 
 
-def _repeats(draft: Draft, anchors: Ints, shapes: Ints) -> Iterator[list[int]]:
-    """The starts of each run of _SEED tokens, at an anchor, that recurs a page or two apart through a document."""
-    starts = sorted_set(np.concatenate([anchors, anchors - _SEED + 1]))
-    docs = draft.doc(starts)
-    keys = docs.astype(np.uint64)
-    for step in range(_SEED):
-        keys = keys * np.uint64(0x9E3779B97F4A7C15) + shapes.take(draft.token.take(starts + step))
-    inside = (draft.token.take(starts) != EDGE) & (draft.token.take(starts + _SEED - 1) != EDGE)
-    order = np.flatnonzero(inside)[np.argsort(keys[inside], kind="stable")]
-    starts, firsts = starts.take(order), np.flatnonzero(run_starts(keys.take(order)))
-    if not len(starts):
-        return
-    counts = np.diff(firsts, append=len(starts))
-    crowded = np.add.reduceat(np.diff(starts, prepend=0) < SHORTEST_PAGE, firsts, dtype=np.intp) - (
-        np.diff(starts, prepend=0).take(firsts) < SHORTEST_PAGE
-    )
-    spans = starts.take(firsts + counts - 1) - starts.take(firsts)
-    lengths = np.diff(draft.extents[draft.doc(starts.take(firsts))]).ravel()
-    paged = (counts >= 3) & (crowded * 5 < counts) & (spans < 2 * LONGEST_PAGE * (counts - 1))
-    paged &= (spans * (counts + 2) > 0.8 * lengths * (counts - 1)) | (counts >= 12)
-    for first, count in zip(firsts[paged].tolist(), counts[paged].tolist(), strict=True):
-        yield starts[first : first + count].tolist()
+def _imprint(draft: Draft) -> Bools:
+    words = draft.words
+    return words.among(_IMPRINT) | words.matching(is_link, words.having(HAS_STOP))
 
 
-def _is_regular(starts: list[int]) -> bool:
-    gaps = [after - before for before, after in itertools.pairwise(starts)]
-    usual = statistics.median(gaps)
-    return sum(0.5 < gap / usual < 2.2 for gap in gaps) / len(gaps) >= 0.65
+def _on_whole_lines(draft: Draft, start: int, end: int) -> tuple[int, int]:
+    lines = np.flatnonzero(evidence.starts_line(draft, np.arange(start, end + 1))) + start
+    return (lines.item(0), lines.item(-1)) if len(lines) else (start, start)
 
 
-def _reach(shape: memoryview, edges: list[int], step: int) -> dict[int, int]:
-    """How far the repeats go on agreeing from each edge. Left and right pages may agree only among themselves."""
-    least = max(3, len(edges) // 3)
-    reach = dict.fromkeys(edges, 0)
-    groups = [(edges, 0, 0)]
-    while groups:
-        members, depth, parted_at = groups.pop()
-        if depth - parted_at >= 3 or len(members) >= max(0.8 * len(edges), 3):
-            reach.update(dict.fromkeys(members, depth))
-        branches, offset = defaultdict(list), step * (depth + 1)
-        for edge in members if depth < _LONGEST else ():
-            branches[shape[edge + offset]].append(edge)
-        for key, branch in branches.items():
-            if key and len(branch) >= least:
-                groups.append((branch, depth + 1, parted_at if len(branch) >= 0.8 * len(members) else depth))
-    return reach
-
-
-def _counts_pages(draft: Draft, starts: list[int], offset: int) -> bool:
-    texts = [draft.text(start + offset) for start in starts]
-    if not all(text.isdecimal() and len(text) < 6 for text in texts):
-        return False
-    steps = [after - before for before, after in itertools.pairwise(map(int, texts))]
-    label = [draft.text(starts[0] + offset - back).lower() for back in (1, 2)]
-    is_label = (label[0] in LABELS or (label[0] == "." and label[1] in LABELS)) and "p" not in label
-    return sum(step in (1, 2) for step in steps) >= 0.7 * len(steps) and not is_label and label[0] not in "(["
-
-
-def _trimmed(draft: Draft, start: int, end: int) -> tuple[int, int]:
-    """Common words and citations at the edges may agree by chance."""
-    if draft.text(start) == "[" and draft.text(start + 2) == "]":
-        start += 3
-    while start < end and (draft.text(start).lower() in FUNCTION_WORDS or draft.text(start) in ".,;)]”"):
+def _without_punctuation(draft: Draft, start: int, end: int) -> tuple[int, int]:
+    """What closes the text before the phrase, or opens the text after it, is not part of it."""
+    while start < end and draft.text(start) in ".,;:?!)]”":
         start += 1
-    while start < end and (
-        draft.text(end - 1).lower() in FUNCTION_WORDS
-        or draft.text(end - 1).lower() in ("(", "[", "figure", "fig", "table")
-    ):
+    while start < end and draft.text(end - 1) in "([“":
         end -= 1
     return start, end
 
 
+def _counter_kind(draft: Draft, start: int, place: int, end: int, last_page: int) -> int:
+    """What the phrase's own words make of its rising number, as a code. 0 is left for a phrase without one."""
+    before, after, total = (
+        draft.text(at).lower() if start <= at < end else "" for at in (place - 1, place + 1, place + 2)
+    )
+    is_year = last_page in _YEARS
+    kinds = [
+        after in ("of", "/") and total.isdecimal() and 0 <= float(total) - last_page <= LONGEST_STEP,
+        before in ("page", "p", "p."),
+        before in FUNCTION_WORDS,
+        before in LABELS,
+        before in ("(", "["),
+        before.isdecimal() or "|" in (before, after),
+        is_year,
+        not before,
+        not after,
+        True,
+    ]
+    return 1 + kinds.index(True)
+
+
+def candidates(draft: Draft) -> tuple[Series, Ints]:
+    """Every occurrence of a recurring phrase, and the kind of its counter."""
+    rows: list[tuple[int, int, int, int, int]] = []
+    lined = evidence.has_lines(draft)
+    for number, (starts, ends, counters) in enumerate(repeats(draft, _imprint(draft))):
+        trim = _on_whole_lines if lined[draft.doc(np.array(starts[0]))] else _without_punctuation
+        spans = [trim(draft, start, end) for start, end in zip(starts, ends, strict=True)]
+        pages = [int(draft.text(place)) for place in counters] if counters else range(len(spans))
+        at = len(spans) // 2
+        counter = _counter_kind(draft, starts[at], counters[at], ends[at], pages[-1]) if counters else 0
+        kept = [(number, *span, page, counter) for span, page in zip(spans, pages, strict=True) if span[0] < span[1]]
+        if len(kept) > 1:
+            taken = sum(end - start for _, start, end, _, _ in kept[1:])
+            rows += kept if taken < _MOST_OF_PAGE * (kept[-1][1] - kept[0][1]) else []
+    *columns, kinds = np.array(rows, np.intp).reshape(-1, 5).T
+    return Series(draft, *columns), kinds
+
+
+def _wording(found: Series) -> Cues:
+    """A head is a string of names and numbers, not a clause; and it does not continue the words beside it."""
+    draft, starts, ends, words = found.draft, found.starts, found.ends, found.draft.words
+    lengths = ends - starts
+    tokens = draft.token.take(ranges(starts, lengths))
+
+    def within(chosen: Bools) -> Ints:
+        return np.diff(offsets(chosen.take(tokens)).take(offsets(lengths)))
+
+    worded = within(words.having(HAS_LETTER))
+    bracketed = draft.is_among(starts, "([") & draft.is_among(ends - 1, ")]")
+    unclosed = within(words.among("([")) != within(words.among(")]"))
+    bridge = evidence.familiarity(draft, starts - 1, ends)
+    seams = [(starts - 1, starts), (ends - 1, ends)]
+    joined = sum(
+        (evidence.familiarity(draft, left, right) > bridge) & draft.has(left, HAS_LETTER) & draft.has(right, HAS_LETTER)
+        for left, right in seams
+    )
+    return {
+        "length": graded(worded, 1, 2, 3, 5, 9, 16),
+        "whole": graded(lengths / found.median(lengths), 0.4, 0.7, 1),
+        "grammar": graded(within(words.among(FUNCTION_WORDS)) / np.maximum(worded, 1), 0.01, 0.2, 0.35, 0.5),
+        "verbs": within(words.among(_VERBS)) > 0,
+        "imprint": within(_imprint(draft)) > 0,
+        "figures": graded(within(words.having(HAS_DIGIT)), 1, 2, 3, 4),
+        "bars": within(words.among("|")) > 0,
+        "brackets": np.select([bracketed, unclosed], [1, 2], 0),
+        "opening": evidence.kind(draft, starts),
+        "closing": evidence.kind(draft, ends - 1),
+        "joined": np.asarray(joined),
+        "joins": found.share(np.asarray(joined) > 0),
+        "english": draft.in_documents(starts, draft.english),
+    }
+
+
+def _alternates(found: Series, counters: Ints) -> Ints:
+    """The share of each series for which another phrase, a page away, has the page number before or after."""
+    rows = np.flatnonzero(counters)
+    rows = rows.take(np.argsort(found.starts.take(rows), kind="stable"))
+    follows = (np.diff(found.pages.take(rows)) == 1) & (np.diff(found.series.take(rows)) != 0)
+    follows &= np.diff(found.draft.doc(found.starts.take(rows))) == 0
+    confirmed = np.zeros(len(counters), np.bool_)
+    confirmed[rows[:-1][follows]] = confirmed[rows[1:][follows]] = True
+    return found.share(confirmed)
+
+
+def context(found: Series, counters: Ints) -> Context:
+    cues = found.rhythm() | found.flanks() | _wording(found) | {"counter": counters}
+    cues["alternates"] = _alternates(found, counters)
+    return Context(found.draft, found.starts, by_place=cues)
+
+
 @rule("running-head", any_language=True)
-def running_head(draft: Draft) -> Iterator[Rewrite]:
-    """These words recur a page apart through the document, with a rising page number or a publisher's imprint."""
-    words = draft.words
-    imprint = words.among(_IMPRINT) | words.matching(is_link, words.having(HAS_STOP))
-    shapes = np.where(words.having(DIGITS), _NUMBER, words.trait("word")).astype(np.uint32)
-    shape, lettered = draft.each(shapes).data, words.having(HAS_LETTER)
-    taken = np.zeros(len(draft) + 1, np.bool_)
-    repeats = _repeats(draft, np.concatenate([integers(draft)[0], draft.where(imprint)]), shapes)
-    for starts in sorted(repeats, key=lambda starts: (-len(starts), starts[0])):
-        if 2 * np.count_nonzero(taken[starts]) > len(starts) or not _is_regular(starts):
-            continue
-        left, right = _reach(shape, starts, -1), _reach(shape, [start + _SEED - 1 for start in starts], 1)
-        shared = range(-min(left.values()), _SEED + min(right.values()))
-        tokens = draft.token[starts[0] + shared.start : starts[0] + shared.stop]
-        numbered = any(_counts_pages(draft, starts, at) for at in shared if shape[starts[0] + at] == _NUMBER)
-        printed = len(starts) >= 4 and bool(imprint.take(tokens).any())
-        if not (numbered or printed):
-            continue
-        spans = [_trimmed(draft, start - left[start], start + _SEED + right[start + _SEED - 1]) for start in starts]
-        printed = printed and draft.text(spans[0][0] - 1) not in "(["
-        # Numbered paragraphs and refrains start where a sentence ends; a page does not wait for that.
-        interrupts = (~draft.has(np.array([start - 1 for start, _ in spans]), ENDS_STOP)).mean() > 0.3
-        if interrupts and lettered.take(tokens).sum() >= 2 - printed and (numbered or printed):
-            first = draft.extents[draft.doc(np.array(starts[:1]))[0], 0]
-            for start, end in spans:
-                fresh = np.flatnonzero(np.diff(~taken[start:end], prepend=False, append=False)) + start
-                taken[start:end] = True
-                if start - first > _FRONT:
-                    yield from ((a, b, []) for a, b in fresh.reshape(-1, 2).tolist())
+def running_head(draft: Draft) -> Iterator[Proposal]:
+    """These words recur a page apart, with a rising page number or an imprint, and are no part of the text here."""
+    found, counters = candidates(draft)
+    if not len(counters):
+        return
+    scores = MODEL.score(context(found, counters))
+    weighed = (scores >= DOUBTFUL) & (found.starts - draft.extents[draft.doc(found.starts), 0] > _FRONT)
+    taken = np.zeros(len(draft), np.bool_)
+    # Phrases may overlap. The likelier goes first, and the other loses what is left of it.
+    for at in sorted(np.flatnonzero(weighed).tolist(), key=lambda at: -scores.item(at)):
+        start, end, score = found.starts.item(at), found.ends.item(at), scores.item(at)
+        fresh = np.flatnonzero(np.diff(~taken[start:end], prepend=False, append=False)) + start
+        taken[start:end] = True
+        for first, last in fresh.reshape(-1, 2).tolist():
+            yield Proposal(first, last, [], probability(scores[at]).item(), doubtful=score < SURE)

@@ -1,0 +1,1 @@
+"""Error rates against a reference set. README.md here has the measures and the form of a set."""
