@@ -8,7 +8,6 @@ import itertools
 import re
 import unicodedata
 from collections.abc import Iterable
-from os.path import commonprefix
 
 import numpy as np
 
@@ -47,11 +46,11 @@ def _passages(reference: str, found: str) -> list[tuple[int, int, int]]:
         if hit < 0:
             at += 1
             continue
-        start = at
-        while shared := len(commonprefix([reference[at : at + NEARBY], found[hit + at - start :][:NEARBY]])):
-            at += shared
+        start, cursor = at, hit
+        for step in (NEARBY, ANCHOR, 1):
+            while at + step <= len(reference) and found.startswith(reference[at : at + step], cursor):
+                at, cursor = at + step, cursor + step
         passages.append((start, hit, at - start))
-        cursor = hit + at - start
     return passages
 
 
