@@ -75,14 +75,7 @@ def measure_ledger(tally: Tally, stage: str, before: Shard, after: Shard) -> Non
             keys(edit_docs, edits["source_row"])[steps != 0],
             steps[steps != 0],
         )
-        bounds = offsets(integers(pc.list_value_length(replaced)))
-        removes, sizes = rewrites & _is(edits["after"], ""), np.diff(bounds)
-        chosen = np.flatnonzero((removes & (sizes > 0)) | (rewrites & (sizes > 1)))
-        firsts, lasts = replaced_keys[bounds[chosen]], replaced_keys[bounds[chosen + 1] - 1]
-        seconds = np.where(sizes[chosen] > 1, replaced_keys.take(bounds[chosen] + 1, mode="clip"), lasts + 1)
-        following = np.minimum(np.searchsorted(old_keys, lasts, "right"), len(old_keys) - 1)
-        passes_on = removes[chosen] & (old_docs[following] == edit_docs[chosen])
-        spans = _Spans(firsts, seconds, lasts, np.where(passes_on, old_keys[following], lasts))
+        spans = _spans(edits, rewrites, replaced_keys, old_keys, starts.take(edit_docs + 1))
         wrong = _unexplained_breaks(breaks, spans, new_keys, starts[-1] + 1)
         docs = np.minimum(np.searchsorted(starts, wrong, "right") - 1, len(tally) - 1)
         tally.fault_rows("unexplained_breaks", docs, np.ones(len(wrong), np.bool_), wrong - starts[docs])
@@ -106,6 +99,17 @@ class _Spans(NamedTuple):
     reaches: Ints
 
 
+def _spans(edits: pa.Table, rewrites: Bools, replaced_rows: Ints, old_rows: Ints, document_ends: Ints) -> _Spans:
+    sizes = integers(pc.list_value_length(edits["replaced"]))
+    bounds, removes = offsets(sizes), _is(edits["after"], "")
+    chosen = np.flatnonzero(rewrites & (sizes + removes > 1))
+    firsts, lasts = replaced_rows[bounds[chosen]], replaced_rows[bounds[chosen + 1] - 1]
+    seconds = np.where(sizes[chosen] > 1, replaced_rows.take(bounds[chosen] + 1, mode="clip"), lasts + 1)
+    following = old_rows.take(np.searchsorted(old_rows, lasts, "right"), mode="clip")
+    passes_on = removes[chosen] & (following < document_ends[chosen])
+    return _Spans(firsts, seconds, lasts, np.where(passes_on, following, lasts))
+
+
 def _unexplained_breaks(breaks: _Breaks, spans: _Spans, surviving: Ints, size: int) -> Ints:
     """The rows at which the breaks are not those of the input plus those of the ledger.
 
@@ -126,7 +130,8 @@ def _unexplained_breaks(breaks: _Breaks, spans: _Spans, surviving: Ints, size: i
     must_open = kept & (count(breaks.edited).take(suspects) == 0) & (count(surviving).take(suspects) > 0)
     in_span = count(spans.firsts).take(suspects) > 0
     wrong = ~in_span | (found[suspects] > due[suspects]) | (must_open & (found[suspects] == 0))
-    return np.searchsorted(place, suspects[wrong])
+    rows: Ints = np.searchsorted(place, suspects[wrong])
+    return rows
 
 
 def _is(column: pa.ChunkedArray, text: str) -> Bools:

@@ -39,7 +39,8 @@ def answers(curator: Curator, waiting: Waiting, usual: str = "token", is_last: b
 
 
 def _tokens(curator: Curator, waiting: Waiting, is_last: bool) -> list[Rewrite]:
-    draft, rewrites = curator.draft, []
+    draft = curator.draft
+    rewrites: list[Rewrite] = []
     taken: set[int] = set()
     for doc, correction in waiting:
         if is_last:

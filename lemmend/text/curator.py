@@ -55,7 +55,8 @@ class Curator:
     def _keys(self) -> Ints:
         """One rising number for each incoming row's document and `source_row`."""
         docs = codes_in(self.draft.incoming["doc_id"], self.draft.documents["doc_id"])
-        return docs.astype(np.int64) << 32 | self.draft.source["source_row"]
+        keys: Ints = docs.astype(np.int64) << 32 | self.draft.source["source_row"]
+        return keys
 
     def hide(self, places: Ints) -> None:
         self._masked.append(self.draft.origin.take(places))
@@ -65,8 +66,8 @@ class Curator:
         if not any(self.lists):
             return
         masked = np.zeros(len(self._keys), np.bool_)
-        for rows in self._masked:
-            masked[rows] = True
+        for origins in self._masked:
+            masked[origins] = True
         for doc, own in enumerate(self.lists):
             if own:
                 start, end = np.searchsorted(self._keys, [doc << 32, (doc + 1) << 32]).tolist()

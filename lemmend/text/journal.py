@@ -62,7 +62,7 @@ class Journal:
         draft, count = self.draft, len(entries.starts)
         if rule not in self._rules:
             self._rules.append(rule)
-        row = {
+        row: dict[str, NDArray[Any]] = {
             "rule": np.full(count, self._rules.index(rule), np.int16),
             "field": np.full(count, FIELDS.index(entries.field), np.int8),
             "doc": draft.doc(entries.starts),

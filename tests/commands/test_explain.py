@@ -10,7 +10,7 @@ from lemmend.text.catalogue import reasons
 
 TEXT = (
     "we/PRON use/VERB the/DET pre/ADJ -/ADJ trained/train/VERB model of/ADP smith/PROPN et/X al/X . | "
-    "[ 3 ] in/ADP this/DET study . | it/-PRON-/PRON is/be/AUX the/DET best/ADJ of/ADP them/PRON ."
+    "( 2019 ) in/ADP this/DET study . | it/-PRON-/PRON is/be/AUX the/DET best/ADJ of/ADP them/PRON ."
 )
 
 
@@ -23,9 +23,9 @@ def test_a_sentence_is_shown_before_and_after_with_each_reason(export, capsys):
     assert main(["explain", str(export), "paper", "1"]) == 0
     lines = capsys.readouterr().out.splitlines()
     assert lines[0] == "Sentence 1 (body; input rows 1 to 19)"
-    assert lines[1] == "  before  we use the pre - trained model of smith et al . ¶ [ 3 ] in this study ."
-    assert lines[2] == "  after   We use the pre-trained model of Smith et al. [3] in this study."
-    assert "    row 13  break removed before [" in lines
+    assert lines[1] == "  before  we use the pre - trained model of smith et al . ¶ ( 2019 ) in this study ."
+    assert lines[2] == "  after   We use the pre-trained model of Smith et al. (2019) in this study."
+    assert "    row 13  break removed before (" in lines
     rule = next(
         edit["rule"] for edit in lemmend.open(export).arrow("edits").to_pylist() if edit["after"] == "pre-trained"
     )

@@ -1,0 +1,141 @@
+"""Measure how often each rule is right, and write the figures from which edits get their confidence.
+
+    python -m training.confidence SET...
+
+shows how well the shipped figures hold on any sets with pos/, extracted/ and gold.jsonl.
+"""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+import numpy as np
+import pandas as pd
+from sklearn.isotonic import isotonic_regression
+
+from lemmend.text import clean, confidence, ledger, sentences
+from lemmend.text.arrays import Floats
+from lemmend.text.shard import Shard
+from training.batches import OPTIONS, Batch, each, read_set
+from training.fitting import is_held_out
+from training.verdicts import judged
+
+# What an edit of each set counts for. Real PDFs are the main case, and `gum` is small but alone in its genres.
+WEIGHTS = {"pdf": 1.0, "gum": 2.0, "craft": 0.25}
+# These rules guess nothing, and the training sets cannot judge them: they follow the input's own markup or a table.
+BY_DEFINITION = (
+    "case-from-source",
+    "contraction",
+    "drop-whitespace",
+    "invisible-token",
+    "ligature",
+    "pronoun-lemma",
+    "unreadable-character",
+)
+# A rule starts as if it had made this many edits with the usual precision, so that three right ones are no certainty.
+PRIOR_EDITS = 5
+# A rule counts towards the usual precision from this many judged edits.
+LEAST_EDITS = 20
+# Each point of a curve rests on at least so many edits.
+EDITS_A_POINT, MOST_POINTS = 80, 16
+
+
+def verdicts(shard: Shard, gold: list[dict[str, Any]], table_names: Iterable[str] = ("edits",)) -> pd.DataFrame:
+    """The repairs of some damaged documents that can be judged, each with its confidence and `right`."""
+    repaired = sentences.rebuild(clean.clean(shard, OPTIONS), OPTIONS)
+    frames: list[pd.DataFrame] = []
+    for table in map(repaired.tables().__getitem__, table_names):
+        frame = table.select(["doc_id", "rule", "confidence"]).to_pandas().astype({"doc_id": str, "rule": str})
+        frames.append(frame.assign(right=np.array(judged(shard, table, gold), np.float64)).dropna(subset="right"))
+    return pd.concat(frames)
+
+
+def _claims(batches: list[Batch]) -> pd.DataFrame:
+    """With and without source text, and with each rule's own claim as the confidence."""
+    frames = []
+    with mock.patch.object(ledger, "confidence_of", lambda rule, claimed: claimed.astype(np.float64)):
+        for batch in each(batches, WEIGHTS):
+            for shard in (batch.shard, batch.with_source_text()):
+                frame = verdicts(shard, batch.gold, ("edits", "suggestions"))
+                frames.append(frame.assign(weight=WEIGHTS[batch.kind] / 2))
+    claims = pd.concat(frames)
+    # A model is too sure of the documents that it was fitted on. A plain rule was fitted on none.
+    return claims[claims.confidence.isna() | claims.doc_id.map(is_held_out)]
+
+
+def _share(edits: pd.DataFrame, prior: float) -> float:
+    return float(((edits.right * edits.weight).sum() + prior * PRIOR_EDITS) / (edits.weight.sum() + PRIOR_EDITS))
+
+
+def _curve(edits: pd.DataFrame, usual: float) -> list[list[float]]:
+    """Groups of edits with like claims give a point each, and the points are made to rise."""
+    count = int(np.clip(edits.weight.sum() // EDITS_A_POINT, 1, MOST_POINTS))
+    # Equal claims get the same rank, and so stay together.
+    steps = (edits.confidence.rank(pct=True) * count).clip(upper=count - 0.5).astype(int)
+    groups = [group for _, group in edits.groupby(steps.to_numpy())]
+    claims = [float(np.average(group.confidence, weights=group.weight)) for group in groups]
+    shares = [_share(group, claim * usual) for group, claim in zip(groups, claims, strict=True)]
+    rising = isotonic_regression(shares, sample_weight=[group.weight.sum() for group in groups])
+    # Beyond the last point, claims keep their order, with half of its errors left at the very top.
+    top = [(1.0, (1 + rising[-1]) / 2)] * (claims[-1] < 0.99)
+    points = [(0.0, 0.0), *zip(claims, rising, strict=True), *top]
+    return [[round(claim, 6), round(float(share), 4)] for claim, share in points]
+
+
+def fit(claims: pd.DataFrame) -> dict[str, Any]:
+    plain = dict(list(claims[claims.confidence.isna()].groupby("rule")))
+    measured = [edits for edits in plain.values() if edits.weight.sum() >= LEAST_EDITS]
+    usual = float(np.mean([np.average(edits.right, weights=edits.weight) for edits in measured]))
+    rules: dict[Any, dict[str, Any]] = {
+        name: {"judged": round(edits.weight.sum())} for name, edits in claims.groupby("rule")
+    }
+    for name, edits in plain.items():
+        rules[name]["precision"] = round(_share(edits, usual), 4)
+    for name, edits in claims.dropna(subset="confidence").groupby("rule"):
+        rules[name]["curve"] = _curve(edits, usual)
+    rules |= {name: {"precision": confidence.HIGHEST} for name in BY_DEFINITION}
+    return {"unmeasured": round(usual, 3), "rules": dict(sorted(rules.items()))}
+
+
+def write(figures: dict[str, Any]) -> None:
+    lines = ",\n".join(f"  {json.dumps(name)}: {json.dumps(own)}" for name, own in figures["rules"].items())
+    confidence.FILE.write_text(
+        f'{{"unmeasured": {figures["unmeasured"]}, "rules": {{\n{lines}\n}}}}\n', encoding="utf-8"
+    )
+
+
+def train_confidence(batches: list[Batch]) -> None:
+    claims = _claims(batches)
+    write(fit(claims))
+    print(f"confidence: {len(claims):,} verdicts")
+
+
+def tenths(edits: pd.DataFrame) -> tuple[Floats, Floats, float]:
+    """The mean confidence and the share that is right in each tenth, and the lowest fifth's share of the errors."""
+    ordered = edits.sample(frac=1, random_state=0).sort_values("confidence", kind="stable")
+    claimed, right = (
+        np.array([part.mean() for part in np.array_split(ordered[name].to_numpy(), 10)])
+        for name in ("confidence", "right")
+    )
+    return claimed, right, float((1 - right[:2]).sum() / (1 - right).sum())
+
+
+def main() -> None:
+    for folder in map(Path, sys.argv[1:]):
+        edits = pd.concat(verdicts(batch.shard, batch.gold) for batch in read_set("pdf", folder, folder / "pos"))
+        claimed, right, in_fifth = tenths(edits)
+        print(f"{folder}: {len(edits):,} edits judged, {1 - edits.right.mean():.1%} wrong")
+        print(f"  the least confident fifth holds {in_fifth:.1%} of the wrong ones")
+        for name, shares in (("claimed", claimed), ("right", right)):
+            print(f"  {name:8}", *(f"{100 * share:5.1f}" for share in shares))
+
+
+STEPS = {"confidence": train_confidence}
+
+if __name__ == "__main__":
+    main()
