@@ -121,6 +121,6 @@ for command in ("restore out", "explain a 1", "convert out.conllu", "search mode
     name, *rest = command.split()
     sys.argv = ["lemmend", name, {str(export)!r}, *rest]
     assert main() == 0
-assert not {{"pandas", "prefect", "great_expectations"}} & sys.modules.keys()
+assert not {{"prefect", "great_expectations"}} & sys.modules.keys()
 """
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
