@@ -8,6 +8,7 @@ from prefect import flow
 from prefect.artifacts import create_table_artifact
 
 from lemmend.corpus.verification import fingerprint
+from lemmend.flows import display
 from lemmend.flows.connection import connection
 from lemmend.store import Store
 from lemmend.store.releases import ReleaseRequest, freeze
@@ -19,7 +20,8 @@ def release_on_server(store: Store, request: ReleaseRequest) -> Path:
     def release(version: str) -> Path:
         folder = freeze(store, request, write_report)
         record = {"corpus": store.name, "version": version, "sha256": fingerprint(folder)}
-        create_table_artifact([record], "lemmend-release")
+        with display.optional_upload():
+            create_table_artifact([record], display.key(store.name, "release"))
         return folder
 
     with connection():

@@ -153,14 +153,13 @@ def _causes(aspects: tuple[str, ...], settings: dict[str, Any], code: dict[str, 
 
 
 def _absences(doc_ids: list[str], lacking: Manifest) -> list[dict[str, Any]]:
-    """Why the other export lacks each document: its input did, or it was in quarantine."""
-    reasons = {refusal["doc_id"]: refusal["reason"] for refusal in lacking["quarantine"]}
-    return [
-        {"doc_id": name, "causes": ["quarantine"], "reason": reasons[name]}
-        if name in reasons
-        else {"doc_id": name, "causes": ["input"]}
-        for name in doc_ids
-    ]
+    """Why the other export lacks each document: it was in quarantine, a filter left it out, or the input lacked it."""
+    why = {
+        entry["doc_id"]: {"causes": [cause], "reason": entry[key]}
+        for listed, cause, key in (("quarantine", "quarantine", "reason"), ("filtered", "filter", "check"))
+        for entry in lacking.get(listed, [])
+    }
+    return [{"doc_id": name, **why.get(name, {"causes": ["input"]})} for name in doc_ids]
 
 
 def _samples(old: Corpus, new: Corpus, aspects: dict[str, tuple[str, ...]], limit: int) -> list[dict[str, Any]]:

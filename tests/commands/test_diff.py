@@ -5,6 +5,14 @@ import ponds
 import pytest
 from ponds import DOCUMENTS, lemmend
 
+FILTER = """
+[[gates.validate]]
+name = "no-birds"
+type = "expect_column_values_to_not_be_in_set"
+kwargs = {column = "doc_id", value_set = ["herons"]}
+severity = "filter"
+"""
+
 
 @pytest.fixture(scope="module")
 def export_of(make_export, tmp_path_factory):
@@ -85,11 +93,21 @@ def test_a_stop_word_changes_tables_but_no_document(original, export_of):
     assert list(found["settings"]) == ["features.stop_words"]
 
 
-def test_quarantine_and_metadata_are_told_from_other_changes(original, export_of):
-    new = export_of(files={"newts.pos": "", "metadata.csv": "file,title\nfrogs.pos,On frogs\n"})
+def test_quarantine_a_filter_and_metadata_are_told_from_other_changes(original, export_of):
+    new = export_of(FILTER, files={"newts.pos": "", "metadata.csv": "file,title\nfrogs.pos,On frogs\n"})
     documents = diff(original, new)["documents"]
-    assert [(row["doc_id"], row["causes"]) for row in documents["removed"]] == [("newts", ["quarantine"])]
+    removed = [(row["doc_id"], row["causes"]) for row in documents["removed"]]
+    assert removed == [("herons", ["filter"]), ("newts", ["quarantine"])]
     assert documents["changed"] == [{"doc_id": "frogs", "what": ["input", "metadata"], "causes": ["input"]}]
+    card = ponds.release(new.parents[2], "1", "--accept-quarantine") / "README.md"
+    assert "| no-birds | 1 |" in card.read_text(encoding="utf-8")
+
+
+def test_a_correction_is_a_cause_of_its_own(original, export_of, tmp_path):
+    verdicts = tmp_path / "verdicts.csv"
+    verdicts.write_text("doc_id,source_row,rule,field,before,after,verdict\nherons,2,,token,heron,egret,accept\n")
+    found = diff(original, export_of(f"repair.corrections = '{verdicts}'"))
+    assert [(row["doc_id"], row["causes"]) for row in found["documents"]["changed"]] == [("herons", ["corrections"])]
 
 
 def test_a_folder_that_is_no_export_is_a_usage_error(original, tmp_path):

@@ -119,6 +119,15 @@ def test_a_published_release_opens_verifies_and_compares(bucket, artifacts):
     assert not any(secret.encode() in key.value for key in bucket.keys.values() for secret in (KEY_ID, SECRET))
 
 
+def test_the_other_reading_commands_take_a_url(bucket, tmp_path):
+    lemmend("publish", RELEASE, bucket.url)
+    for command, *arguments in (("search", "pond"), ("explain", "frogs", 2), ("count", "pond")):
+        outcome = lemmend(command, bucket.url, *arguments)
+        assert (outcome.status, outcome.out) == (0, lemmend(command, RELEASE, *arguments).out)
+    assert lemmend("restore", bucket.url, tmp_path / "restored").status == 0
+    assert lemmend("convert", bucket.url, tmp_path / "text", "--to", "txt").status == 0
+
+
 @pytest.mark.parametrize("broken", [PART, "manifest.json"])
 def test_a_broken_upload_is_never_seen_and_can_be_finished(service, bucket, tmp_path, broken):
     later = variant(tmp_path / "later", created="later")

@@ -19,7 +19,9 @@ PART = "tokens/part-00000.parquet"
 SETTINGS = """
 features.stop_words = ["pond"]
 plugins.modules = ["own.py"]
+repair.corrections = "verdicts.csv"
 """
+VERDICTS = "doc_id,source_row,rule,field,before,after,verdict\nherons,2,,token,heron,egret,accept\n"
 PLUGIN = """
 import pyarrow as pa
 from lemmend.plugins import column
@@ -35,6 +37,7 @@ def breaks(document):
 def made(make_export, tmp_path_factory):
     folder = tmp_path_factory.mktemp("verified")
     (folder / "own.py").write_text(PLUGIN)
+    (folder / "verdicts.csv").write_text(VERDICTS)
     (folder / "lemmend.toml").write_text(SETTINGS)
     export = make_export(ponds.write(folder / "ponds"), folder / "artifacts", config=folder / "lemmend.toml")
     return {"export": export, "release": ponds.release(folder / "artifacts", "1.0.0")}
@@ -112,7 +115,8 @@ def test_another_folder_is_a_usage_error(tmp_path):
     assert lemmend("verify", tmp_path).status == 2
 
 
-def test_the_same_inputs_elsewhere_rebuild_the_same_bytes(made, rebuild):
+def test_the_same_inputs_elsewhere_rebuild_the_same_bytes_with_the_corrections(made, rebuild):
+    assert "egret" in Corpus(made["release"]).arrow("tokens")["token"].to_pylist()
     outcome = rebuild(made["release"])
     assert (outcome.status, "the same bytes" in outcome.out) == (0, True)
 

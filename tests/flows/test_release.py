@@ -138,11 +138,17 @@ def test_a_licence_is_an_id_of_the_hub_or_a_url(artifacts, monkeypatch):
 
 def test_no_file_of_a_release_repeats_deleted_text(make_export, tmp_path):
     private = " | Quillfeather/PROPN paid/pay/VERB a/DET Quillfeather/PROPN -/PUNCT sized/size/VERB fine ."
-    (tmp_path / "own.toml").write_text('[repair]\nprotect = ["Quillfeather"]')
+    verdicts = (
+        "doc_id,source_row,rule,field,before,after,verdict\nfrogs,26,,token,Quillfeather,Q. Quillfeather,accept\n"
+    )
+    (tmp_path / "verdicts.csv").write_text(verdicts)
+    (tmp_path / "own.toml").write_text('[repair]\ncorrections = "verdicts.csv"\nprotect = ["Quillfeather"]')
     folder = ponds.write(tmp_path / "ponds", frogs=ponds.DOCUMENTS["frogs"] + private)
     make_export(folder, tmp_path / "artifacts", config=tmp_path / "own.toml")
     first = ponds.release(tmp_path / "artifacts", "1")
-    make_export(ponds.write(folder), tmp_path / "artifacts", allow_shrink=True)
+    assert "Quillfeather" in (first / "corrections.csv").read_text(encoding="utf-8")
+    (tmp_path / "own.toml").write_text('[repair]\ncorrections = "verdicts.csv"')
+    make_export(ponds.write(folder), tmp_path / "artifacts", config=tmp_path / "own.toml", allow_shrink=True)
     second = ponds.release(tmp_path / "artifacts", "2")
     assert "Quillfeather" in lemmend("diff", first, second).out
     changes = (second / "CHANGES.txt").read_text(encoding="utf-8")

@@ -38,6 +38,7 @@ def register(subparsers: Any) -> None:
 def run(args: argparse.Namespace) -> int:
     from lemmend.corpus.changes import describe_changes
     from lemmend.corpus.location import locate
+    from lemmend.corpus.reader import Corpus
     from lemmend.corpus.verification import check_files, fingerprint
 
     folder = locate(args.export)
@@ -47,7 +48,7 @@ def run(args: argparse.Namespace) -> int:
     if args.inputs and files.sound:
         from lemmend.flows.rebuild import check_rebuild
 
-        rebuilt, comparison = check_rebuild(folder, args.inputs, args.plugin, args.trust_suites)
+        rebuilt, comparison = check_rebuild(Corpus(folder), args.inputs, args.plugin, args.trust_suites)
     verified = files.sound and (rebuilt is None or rebuilt.sound)
     if args.json:
         rebuild = rebuilt and {**asdict(rebuilt), "comparison": comparison}
