@@ -49,7 +49,7 @@ class Corpus:
         """The export's folder. For a URL it holds what was downloaded, until the process ends."""
         if isinstance(self.location, Path):
             return self.location
-        return Path(_downloads().name, digest_of(self.manifest["files"]))
+        return Path(_downloads().name, digest_of([str(self.location), self.manifest["files"]]))
 
     @cached_property
     def _names(self) -> dict[str, list[str]]:

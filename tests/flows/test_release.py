@@ -36,7 +36,11 @@ def exported(make_export, tmp_path_factory):
 
 @pytest.fixture
 def artifacts(exported, tmp_path):
-    return shutil.copytree(exported, tmp_path / "artifacts", symlinks=True)
+    """A copy, as if its input lay in this test's folder."""
+    copy = shutil.copytree(exported, tmp_path / "artifacts", symlinks=True)
+    last_run = copy / "ponds" / "last-run.json"
+    last_run.write_text(json.dumps(json.loads(last_run.read_bytes()) | {"inputs": [str(tmp_path / "ponds")]}))
+    return copy
 
 
 def manifest_of(folder):
