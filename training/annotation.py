@@ -1,48 +1,59 @@
-"""Train the models that restore case."""
+"""Train the networks that restore case and mend tags."""
 
 from __future__ import annotations
 
+import subprocess
+from collections import Counter
+from pathlib import Path
+
 import numpy as np
 
-from lemmend.text.arrays import Ints
-from lemmend.text.draft import Draft
-from lemmend.text.ledger import Ledger
-from lemmend.text.lexicon import LOWER, MIXED, TITLE, UPPER
-from lemmend.text.sentences import boundaries
-from lemmend.text.sentences.annotation import case_model
-from lemmend.text.sentences.annotation.spellings import PART, spelling
-from training.batches import Batch, Truth, each
-from training.fitting import Examples
-from training.structure import without_furniture
+from lemmend.text.arrays import sorted_set
+from lemmend.text.lexicon import DATA
+from lemmend.text.sentences.annotation.cues import in_document
+from lemmend.text.words import EDGE
+from training import case, tagging, teacher
+from training.abstracts import FOLD, typeset_abstracts
+from training.batches import Batch, each, read_set
+from training.lessons import Lesson, lessons
+from training.prose import read_articles
+
+COMMON_WORDS = (1 << 14) - 1
+# Users' texts are from any field, so biomedicine must not choose the words.
+_VOICE = {"fields": 3, "gum": 6}
 
 
-def case_labels(draft: Draft, parts: case_model.Parts, truth: Truth) -> Ints:
-    """The case class that spells each part right, or -1."""
-    labels = np.full(len(parts.codes), -1)
-    rows = zip(parts.context.places.tolist(), draft.words.spell(parts.codes), parts.numbers.tolist(), strict=True)
-    for row, (place, part, number) in enumerate(rows):
-        if truth.found[place]:
-            right = PART.findall(truth.spelling[place])[number : number + 1]
-            labels[row] = next((kind for kind in (LOWER, UPPER, TITLE, MIXED) if [spelling(part, kind)] == right), -1)
-    return labels
+def choose_common_words(lessons: list[Lesson]) -> None:
+    """The words that the most documents use."""
+    documents: Counter[int] = Counter()
+    for lesson in lessons:
+        draft = lesson.draft()
+        places = np.flatnonzero(draft.token != EDGE)
+        used = sorted_set(in_document(draft.doc(places), draft.trait("word").take(places))) & 0xFFFFFFFF
+        documents.update(used.tolist() * _VOICE.get(lesson.kind, 1))
+    np.save(
+        DATA / "common-words.npy", np.array([0, *(word for word, _ in documents.most_common(COMMON_WORDS))], np.uint32)
+    )
 
 
-def train_case(batches: list[Batch]) -> None:
-    examples, rng = Examples(case_model.MODEL), np.random.default_rng(0)
-    for batch in each(batches):
-        draft = without_furniture(batch.cleaned)
-        Ledger(draft).run(boundaries)
-        parts, truth = case_model.doubtful_parts(draft), Truth.of(draft, batch)
-        labels, places = case_labels(draft, parts, truth), parts.context.places
-        # A capital that only marks a sentence's start, found or missed, says nothing of the word.
-        positional = ((parts.context["initial"] > 0) | truth.opens[places]) & (parts.numbers == 0) & (labels == TITLE)
-        labels[positional] = LOWER
-        usable = (labels >= 0) & (~positional | (parts.context["initial"] > 0))
-        # A word that one document uses a hundred times is still one example of how to write it.
-        share = 4 / np.bincount(parts.groups)[parts.groups]
-        for _ in range(batch.repeats):
-            examples.add(parts.context, labels, usable & (rng.random(len(labels)) < share))
-    examples.fit(classes=4, epochs=2, rate=0.05, dropout=0.25)
+def prepare(train: Path, work: Path, spacy: str) -> None:
+    """Make the texts that only these networks learn from. `spacy` is a Python that has it."""
+    abstracts = work / "abstracts"
+    typeset_abstracts(read_articles(train / "fields.jsonl.gz"), abstracts)
+    subprocess.run([spacy, "-m", "training.tag", abstracts / "extracted", abstracts / "pos"], check=True)
+    (work / "parses").mkdir(exist_ok=True)
+    folders = {"gum": train / "gum", "fields": work / "fields-0", "abstracts": abstracts, "fold": work / "fold-0"}
+    for kind, folder in folders.items():
+        files = folder / "gold.jsonl", work / "parses" / f"{kind}.jsonl"
+        subprocess.run([spacy, "-m", "training.parse", *files, str(teacher.EVERY[kind])], check=True)
 
 
-STEPS = {"case": train_case}
+def train(batches: list[Batch], work: Path) -> None:
+    folder = work / "abstracts"
+    batches = [*read_set("abstracts", folder, folder / "pos", work / f"fold-{FOLD}" / "lexicon"), *batches]
+    gum = [document for batch in batches if batch.kind == "gum" for document in batch.gold]
+    taught = teacher.teach(work / "parses", gum)
+    ready = list(lessons(each(batches, {batch.kind for batch in batches}), taught))
+    choose_common_words(ready)
+    case.train(ready)
+    tagging.train(ready)

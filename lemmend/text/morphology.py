@@ -6,18 +6,21 @@ import re
 from collections.abc import Iterator
 
 from lemmend.text import lexicon as classes
-from lemmend.text import tags
-from lemmend.text.lexicon import lexicon, remembered
-from lemmend.text.tags import PREFIXES, word_set
+from lemmend.text import senses, tags
+from lemmend.text.lexicon import lexicon, list_lines, remembered, word_list
+from lemmend.text.shard import UPOS
+from lemmend.text.tags import PREFIXES
 
 # Nouns that look like plurals but are used as words of their own.
-INVARIANT = word_set(
-    "data metadata media multimedia agenda opera stamina graffiti species subspecies series news clothes diabetes "
-    "herpes measles mumps rabies scabies caries feces faeces ascites biceps triceps forceps headquarters "
-    "whereabouts thanks outskirts scissors trousers pants jeans goods physics mechanics ethics dynamics optics "
-    "acoustics aesthetics classics graphics robotics analytics pragmatics logistics athletics pediatrics "
-    "paediatrics people chaos means"
-)
+INVARIANT = word_list("invariant_nouns")
+_FUNCTION_LEMMAS = {
+    (form, UPOS.index(tag)): lemma
+    for lemma, listed, *forms in map(str.split, list_lines("function_lemmas"))
+    for tag in listed.split(",")
+    for form in forms
+}
+# A rarer verb form, such as `gan` for `gin`, is more often another word.
+_RAREST_IRREGULAR = 60
 _ONE_SYLLABLE_CVC = re.compile(r"(?:[^aeiouy]*|s?qu)[aeiou][^aeiouwxy]")
 _VERB_ENDING = re.compile(r"(?<=\w{3})(?:([^aeo]at|[iy][sz])(?:ed|ing)|ifi(?:ed|es)|ifying)$")
 _NOT_PLURAL = ("ss", "us", "is", "ics", "'s", "’s")
@@ -80,7 +83,9 @@ def _prefixed(word: str) -> Iterator[tuple[str, str]]:
 
 
 def _listed_verb(word: str) -> str:
-    irregular = [base for base in lexicon().irregular["verb"].get(word, ()) if is_a(base, classes.VERB)]
+    book = lexicon()
+    is_archaic = book.value("level", word) > _RAREST_IRREGULAR and len(word) <= 4
+    irregular = [base for base in book.irregular["verb"].get(word, ()) if is_a(base, classes.VERB) and not is_archaic]
     regular = [stem for stem in verb_stems(word) if is_a(stem, classes.VERB)]
     return _commonest(irregular + regular)
 
@@ -94,8 +99,10 @@ def verb_base(word: str) -> str:
     for prefix, rest in _prefixed(word):
         if book.is_word(rest) and (base := _listed_verb(rest)):
             return prefix + base
-    if is_name(word):
+    if is_name(word) or (is_a(word, classes.NOUN) and not word.endswith("ing")):
         return ""
+    if word.endswith("s") and (noun := singular(word)):
+        return noun
     # English makes a verb of any noun, but a short stem fits too many names.
     if book.is_word(word, 80):
         return _commonest([stem for stem in verb_stems(word) if len(stem) >= 3 and book.is_word(stem, 80)])
@@ -120,7 +127,7 @@ def guessed_verb_base(word: str) -> str:
 
 
 def is_invariant(word: str) -> bool:
-    if word in INVARIANT or word.endswith(("omics", "informatics")):
+    if word in INVARIANT or word[2:].endswith("omics") or word.endswith(("informatics", "species")):
         return True
     if word.endswith("ics") and is_a(word, classes.NOUN):
         return not is_a(word[:-1], classes.NOUN)
@@ -151,12 +158,28 @@ def singular(word: str) -> str:
     )
 
 
+@remembered
+def kind_named(word: str) -> str:
+    """The singular, if this is the plural of a kind that takes a capital: `muslims`, `sundays`, but not `adams`."""
+    if not word.endswith("s") or senses.name_bits(word) or lexicon().is_word(word, 50):
+        return ""
+    for stem in plural_stems(word):
+        bits = senses.name_bits(stem)
+        # Adam and Lewis are kinds in some sense too, but no adjectives.
+        if bits & senses.KIND and (bits & senses.ADJECTIVE or not bits & senses.PERSON):
+            return stem
+    return ""
+
+
 def is_plainly_plural(word: str) -> bool:
     """Unlike `lens` or `bias`, it is no noun of its own, or a far rarer one than its singular."""
     base = singular(word)
     if base in ("", word) or (not word.endswith("s") and is_a(word, classes.NOUN)) or word.endswith(("ss", "us", "is")):
         return False
     book = lexicon()
+    # WordNet has `pylori` as the plural of `pylorus`, but a true plural's singular is in use too.
+    if not word.endswith("s") and book.value("articles", word) > 8 * book.value("articles", base) + 8:
+        return False
     if is_a(word, classes.NOUN):
         return book.value("senses", base) > 3 * book.value("senses", word) + 3
     return book.is_word(word, 80) or len(word) > 6
@@ -175,6 +198,30 @@ def lemma_of(word: str, tag: int) -> str:
     if tag == tags.NOUN and is_plainly_plural(word):
         return singular(word)
     return word
+
+
+def _positive(word: str) -> str:
+    """The adjective of which this is the comparative or the superlative, or ""."""
+    book = lexicon()
+    if listed := book.irregular["adj"].get(word):
+        return listed[0] if word.endswith(("er", "est", "worse", "worst")) else ""
+    stem = re.sub("e(?:r|st)$", "", word)
+    # `outer` is no comparative, as the lack of `outest` shows.
+    if stem == word or max(book.value("level", stem + ending) for ending in ("er", "est")) > 60:
+        return ""
+    return _commonest([base for base in (stem, stem + "e") if is_a(base, classes.ADJECTIVE)])
+
+
+def fresh_lemma(word: str, tag: int) -> str:
+    """As `lemma_of`, but where no tagger's lemma speaks against the likeliest reading: `troops` is a plural."""
+    if listed := _FUNCTION_LEMMAS.get((word.replace("’", "'"), tag)):
+        return listed
+    if tag in (tags.ADJ, tags.ADV):
+        return _positive(word) or word
+    is_plural = word.endswith(("s", "men")) and not word.endswith(("ss", "us", "is"))
+    if tag == tags.NOUN and is_plural and is_a(base := singular(word), classes.NOUN):
+        return base
+    return lemma_of(word, tag)
 
 
 @remembered

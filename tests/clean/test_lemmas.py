@@ -2,6 +2,10 @@ import pytest
 from repairs import analysis, repaired, rules
 
 
+def as_tagged(text):
+    return repaired(text, repair={"off": ["retag"]})
+
+
 @pytest.mark.parametrize(
     ("rule", "given", "lemma"),
     [
@@ -20,12 +24,15 @@ from repairs import analysis, repaired, rules
         ("wrong-word-lemma", "corpses/corps/NOUN", "corpse"),
         ("unreduced-lemma", "hospitals/hospitals/NOUN", "hospital"),
         ("unreduced-lemma", "forgave/forgave/VERB", "forgive"),
+        ("false-singular", "barracks/barrack/NOUN", "barracks"),
+        ("wrong-word-lemma", "installed/instal/VERB", "install"),
+        ("unreduced-lemma", "catholics/catholics/PROPN", "catholic"),
         ("plural-acronym", "gpus/gpus/NOUN", "gpu"),
     ],
 )
 def test_a_wrong_lemma_is_repaired(rule, given, lemma):
-    result = repaired(f"the/DET {given} and/CCONJ more/ADJ")
-    assert analysis(result, given.split("/")[0])[0] == lemma
+    result = as_tagged(f"the/DET {given} and/CCONJ more/ADJ")
+    assert analysis(result, given.split("/")[0])[0].lower() == lemma
     assert rule in rules(result)
 
 
@@ -44,13 +51,43 @@ def test_a_wrong_lemma_is_repaired(rule, given, lemma):
         "bias/bias/NOUN",
         "building/building/NOUN",
         "americans/american/PROPN",
+        "buddhists/buddhist/NOUN",
+        "saturdays/saturday/NOUN",
+        "capita/capita/NOUN",
+        "pylori/pylori/NOUN",
+        "grassroots/grassroots/NOUN",
+        "comics/comic/NOUN",
+        "1890s/1890s/NOUN",
+        "premiered/premiere/VERB",
+        "fulfilled/fulfil/VERB",
+        "tel/telephone/NOUN",
+        "wells/wells/PROPN",
+        # Nouns that the tagger took for verbs.
+        "genus/genus/VERB",
+        "herring/herring/VERB",
+        "clove/clove/VERB",
+        "gan/gan/VERB",
     ],
 )
 def test_a_right_lemma_stays(given):
     word, lemma, _ = given.split("/")
-    assert analysis(repaired(f"the/DET {given} and/CCONJ more/ADJ"), word)[0] == lemma
+    assert analysis(as_tagged(f"the/DET {given} and/CCONJ more/ADJ"), word)[0].lower() == lemma
 
 
 @pytest.mark.parametrize(("rest", "lemma"), [("a/DET medium or/CCONJ that/DET medium", "medium"), ("news", "media")])
 def test_a_latin_plural_keeps_its_singular_where_the_document_uses_that(rest, lemma):
-    assert analysis(repaired(f"the/DET media/medium/NOUN and/CCONJ {rest}"), "media")[0] == lemma
+    assert analysis(as_tagged(f"the/DET media/medium/NOUN and/CCONJ {rest}"), "media")[0] == lemma
+
+
+@pytest.mark.parametrize(
+    ("given", "lemma"), [("AIDS/aid/NOUN", "aids"), ("AIDS/AIDS/NOUN", "aids"), ("CDs/cds/NOUN", "cd")]
+)
+def test_capitals_tell_an_acronym_from_a_plural(given, lemma):
+    word = given.split("/")[0].lower()
+    assert analysis(as_tagged(f"The/DET news of/ADP {given} spread/VERB ."), word)[0] == lemma
+
+
+def test_missing_lemmas_are_supplied():
+    words = "she/PRON 's/AUX given/VERB them/PRON the/DET largest/ADJ troops/NOUN ,/PUNCT 12/NUM men/NOUN ./PUNCT"
+    result = as_tagged(" ".join(word.replace("/", "/_/") for word in words.split()))
+    assert " ".join(result.tokens["lemma"].to_pylist()) == "she be give they the large troop , 12 man ."

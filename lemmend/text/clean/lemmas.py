@@ -14,25 +14,20 @@ from lemmend.text.arrays import Ints, distinct
 from lemmend.text.changes import Lemmas
 from lemmend.text.draft import Draft
 from lemmend.text.lexicon import lexicon, remembered
-from lemmend.text.morphology import is_a, is_name, lemma_of, singular, verb_base
+from lemmend.text.morphology import commonness, fresh_lemma, is_a, is_name, kind_named, lemma_of, singular, verb_base
 from lemmend.text.rules import rule
-from lemmend.text.words import ALPHA, HAS_LETTER, INFLECTED, LONGEST_WORD
+from lemmend.text.words import ALPHA, BLANK, HAS_LETTER, INFLECTED, LONGEST_WORD
 
 Judge = Callable[[str, str, int], str | None]
 
 _JUDGES: list[Judge] = []
 _OPEN_CLASSES = (tags.NOUN, tags.PROPN, tags.VERB, tags.ADJ, tags.ADV)
-_SUBJECT_FORMS = {
-    "me": "i",
-    "us": "we",
-    "him": "he",
-    "them": "they",
-    "'s": "we",
-    "’s": "we",
-    "'em": "they",
-    "thee": "thou",
-}
 _SUPPLETIVE = tags.word_set("be go good well bad badly far much many little person have will would not")
+# Words of their own in one sense and plurals in another, so the input's lemma stands.
+_EITHER_WAY = tags.word_set("people means goods")
+# The input's lemma stands unless ours is this many times commoner.
+_RIVAL_SPELLING, _RIVAL_WORD = 20, 8
+_INFLECTIONS = ("s", "ed", "ing", "er", "est", "men")
 
 
 @remembered
@@ -42,6 +37,12 @@ def _verdict(word: str, lemma: str, tag: int) -> tuple[int, str] | None:
         if better := judge(word, lemma.lower(), tag):
             return (number, better) if better != lemma.lower() else None
     return None
+
+
+def judged(word: str, lemma: str, tag: int) -> str:
+    """The lemma that the judges would leave."""
+    verdict = _verdict(word, lemma, tag)
+    return verdict[1] if verdict else lemma
 
 
 def _is_irregular(word: str) -> bool:
@@ -54,15 +55,13 @@ def _verdicts(draft: Draft) -> Ints:
     words = draft.words
     lower = draft.trait("lower")
     inflected = draft.each(words.having(INFLECTED) | words.matching(_is_irregular, words.having(HAS_LETTER)))
-    # A plural inside a longer name, as in `royal albert gardens`, is part of the name.
-    proper = draft.tag == tags.PROPN
-    alone = proper & ~np.roll(proper, 1) & ~np.roll(proper, -1) & (draft.trait("case") == classes.LOWER)
-    inflected &= (draft.tag == tags.NOUN) | (draft.tag == tags.VERB) | alone
+    inflected &= tags.tag_set(tags.NOUN, tags.VERB, tags.PROPN).take(draft.tag)
     places = np.flatnonzero(((lower != draft.lemma) | inflected) & (draft.trait("flags") & HAS_LETTER != 0))
-    # Where the input has capitals, `DLs` shows itself to be the plural of an acronym.
-    places = places[
-        (draft.trait("case").take(places) != classes.MIXED) | ~draft.has(places, INFLECTED) | ~draft.has(places, ALPHA)
-    ]
+    # Where the input has capitals, `DLs` shows itself to be the plural of an acronym, and `AIDS` to be none.
+    case = draft.trait("case").take(places)
+    is_acronym = (case == classes.MIXED) & draft.has(places, INFLECTED) & draft.has(places, ALPHA)
+    is_acronym |= (case == classes.UPPER) & (words.trait("lower").take(draft.lemma.take(places)) == lower.take(places))
+    places = places[~is_acronym]
     keys = (
         (lower.take(places).astype(np.int64) << 33)
         | (draft.lemma.take(places).astype(np.int64) << 5)
@@ -101,18 +100,31 @@ def lemma_rule(name: str) -> Callable[[Judge], Judge]:
     return register
 
 
+@rule("missing-lemma", any_language=True, overrides_protection=True)
+def missing_lemma(draft: Draft) -> Lemmas:
+    """The input has no lemma for this token. A protected word, or one in another language, is its own lemma."""
+    words = draft.words
+    places = np.flatnonzero(words.among(("", "_")).take(draft.lemma))
+    places = places[~draft.has(places, BLANK)]
+    lemma = draft.trait("lower").take(places)
+    english = draft.in_documents(places, draft.english) & ~draft.is_among(places, draft.options.protected)
+    english &= words.trait("length").take(lemma) <= LONGEST_WORD
+    which, keys = distinct(lemma[english].astype(np.int64) << 5 | draft.tag.take(places[english]))
+    lemma[english] = words.codes(list(map(fresh_lemma, words.spell(keys >> 5), (keys & 31).tolist()))).take(which)
+    return Lemmas(places, lemma)
+
+
 @lemma_rule("pronoun-lemma")
 def pronoun_lemma(word: str, lemma: str, tag: int) -> str | None:
     """Older carrels give every pronoun the lemma `-PRON-`; `them` gets `they`."""
-    return _SUBJECT_FORMS.get(word, word) if lemma == "-pron-" else None
+    return fresh_lemma(word, tags.PRON) if lemma == "-pron-" else None
 
 
 @lemma_rule("unrelated-lemma")
 def unrelated_lemma(word: str, lemma: str, tag: int) -> str | None:
-    """The lemma is missing, or belongs to another word: `harbour` has `you`. Irregular forms such as `went` stay."""
-    if lemma in ("", "_"):
-        return lemma_of(word, tag)
-    if tag not in _OPEN_CLASSES or len(word) > LONGEST_WORD or not re.fullmatch(r"[^\W_]+(?:-[^\W_]+)*", word):
+    """The lemma belongs to another word: `harbour` has `you`. Irregular forms such as `went` stay."""
+    is_plain = len(word) <= LONGEST_WORD and re.fullmatch(r"[^\W_]+(?:-[^\W_]+)*", word)
+    if tag not in _OPEN_CLASSES or not lemma or not is_plain:
         return lemma
     is_irregular = (
         lemma in _SUPPLETIVE
@@ -132,7 +144,7 @@ def false_singular(word: str, lemma: str, tag: int) -> str | None:
     if tag not in (tags.NOUN, tags.PROPN):
         return None
     if morphology.is_invariant(word):
-        return lemma if word in ("people", "means") else word
+        return lemma if word in _EITHER_WAY else word
     is_own_word = is_a(word, classes.NOUN) and not is_a(lemma, classes.NOUN) and not singular(word)
     return word if is_own_word and lemma != word and word.endswith("s") and not is_name(lemma) else None
 
@@ -143,6 +155,8 @@ def name_lemma(word: str, lemma: str, tag: int) -> str | None:
     last = word.rpartition("-")[2]
     if lemma == word or not is_name(word) or lexicon().is_word(last) or not last.isalpha():
         return None
+    if not word.endswith(_INFLECTIONS) or kind_named(word) == lemma:
+        return lemma
     book = lexicon()
     is_plural = word == lemma + "s" and (
         book.form(word) == book.form(lemma) + "s" != book.form(word).capitalize()
@@ -166,10 +180,13 @@ def invented_lemma(word: str, lemma: str, tag: int) -> str | None:
     if lemma == word or (lexicon().is_word(last, 60) and (tag != tags.VERB or is_a(last, classes.VERB))):
         return None
     if tag == tags.VERB:
-        return _reduced(word, tag) or (lemma if word.endswith("s") else lemma_of(word, tag))
+        is_listed = lemma in lexicon().irregular["verb"].get(word, ()) or not word.endswith(("ed", "ing"))
+        return _reduced(word, tag) or (lemma if is_listed else lemma_of(word, tag))
     if tag in (tags.ADJ, tags.ADV):
         return word if lexicon().is_word(word) and not lexicon().is_word(lemma) else None
     is_singular = word.endswith(("ss", "us", "is")) and lexicon().is_word(word, 80) and not lexicon().is_word(lemma, 80)
+    # Nobody writes `wikinew`, so `wikinews` is no plural.
+    is_singular |= word.endswith("s") and lexicon().value("articles", word) > 0 and lemma not in lexicon().rows
     return _reduced(word, tag) or (word if is_singular else None)
 
 
@@ -184,25 +201,31 @@ def wrong_word_lemma(word: str, lemma: str, tag: int) -> str | None:
     better = _reduced(word, tag)
     # `putted` is a form of `putt` too, and `fulfil` is as right as `fulfill`.
     is_variant = (tag == tags.VERB and lemma == better + better[-1:]) or (
-        better == lemma + "l" and lexicon().is_word(lemma, 20)
+        better == lemma + "l"
+        and lexicon().value("articles", lemma) * _RIVAL_SPELLING > lexicon().value("articles", better)
     )
+    # `premiered` may as well be a form of `premiere` as of `premier`, but `singing` is hardly one of `singe`.
+    is_variant |= lemma == better + "e" and commonness(lemma) * _RIVAL_WORD > commonness(better)
     return None if is_variant else better or None
 
 
 @lemma_rule("unreduced-lemma")
 def unreduced_lemma(word: str, lemma: str, tag: int) -> str | None:
     """A plural or a verb form was left as its own lemma: `models` gets `model`."""
-    if lemma != word or is_name(word):
+    if lemma != word or tag not in (tags.NOUN, tags.PROPN, tags.VERB):
         return None
-    if tag == tags.PROPN:
+    if tag == tags.PROPN or is_name(word):
+        return kind_named(word) or None
+    if tag == tags.NOUN:
         book = lexicon()
-        is_common_noun = (
-            book.value("lower", word) > 2 * book.value("title", word) or book.value("name_level", word) > 80
-        )
-        return lemma_of(word, tags.NOUN) if is_common_noun and book.is_word(word, 50) else None
-    # `lay` and `seed` are verbs in their own right, and the tagger took them so.
-    is_verb_form = tag == tags.VERB and _reduced(word, tag) and not is_a(word.rpartition("-")[2], classes.VERB)
-    return lemma_of(word, tag) if tag == tags.NOUN or is_verb_form else None
+        # `mars` is seldom the plural of `mar`.
+        is_mostly_name = book.value("title", word) + book.value("upper", word) > 2 * book.value("lower", word) + 2
+        return None if is_mostly_name else lemma_of(word, tag)
+    # `lay` and `seed` are verbs in their own right, and `herring` and `clove` are nouns with a wrong tag.
+    last = word.rpartition("-")[2]
+    base = verb_base(last)
+    is_noun = is_a(last, classes.NOUN) and not (is_a(base, classes.VERB) and commonness(base) > 2 * commonness(last))
+    return lemma_of(word, tag) if base and not is_a(last, classes.VERB) and not is_noun else None
 
 
 @rule("plural-acronym")
@@ -225,7 +248,7 @@ def _acronym_singular(word: str) -> tuple[str, bool] | None:
     """The singular, and whether the spelling alone makes it certain."""
     book, lower = lexicon(), word.lower()
     form = word if word != lower else book.form(lower)
-    if not lower.endswith("s") or lower.endswith("ss") or not lower.isalnum():
+    if not lower.endswith("s") or lower.endswith("ss") or not lower.isalnum() or lower[:-1].isdecimal():
         return None
     if re.search("[A-Z][A-Z0-9]s$", form):
         return lower[:-1], len(word) > 3 or word != lower

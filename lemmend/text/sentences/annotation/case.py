@@ -4,62 +4,104 @@ from __future__ import annotations
 
 import numpy as np
 
-from lemmend.text.arrays import Ints, distinct
+from lemmend.text.arrays import Floats, Ints, distinct, numbers
 from lemmend.text.changes import Replacements
 from lemmend.text.draft import Draft
-from lemmend.text.lexicon import LOWER, TITLE, UPPER
-from lemmend.text.models import UNIT
+from lemmend.text.lexicon import LOWER, TITLE
+from lemmend.text.models import UNIT, probability
 from lemmend.text.rules import rule
-from lemmend.text.sentences.annotation.case_model import MODEL, Parts, doubtful_parts
+from lemmend.text.sentences.annotation.case_model import CASE, Parts, doubtful_parts
+from lemmend.text.sentences.annotation.cues import initials
+from lemmend.text.sentences.annotation.network import lead
 from lemmend.text.sentences.annotation.spellings import parts_of, spelt
-from lemmend.text.words import HAS_CAPITAL
+from lemmend.text.sentences.annotation.surnames import SURNAME_ODDS, addressed
+from lemmend.text.words import EDGE, ENDS_STOP, HAS_CAPITAL
+
+# No single use counts for more than this in the vote on a word's spelling.
+_STRONGEST_VOTE = 4 * UNIT
+# A capital that opens a sentence is as sure as the sentence's start: very, after a stop, and less so after a heading.
+_AFTER_STOP, _AFTER_OTHER = 0.99, 0.8
+# A shorter string is too often several things at once: `mm` and `mM`, `Al` and `et al.`
+_SHORTEST_NAME = 3
 
 
-def _agreed(parts: Parts, odds: Ints) -> Ints:
-    """A document writes a rare word one way, so each use leans to what its other uses and its neighbours suggest."""
-    odds = odds.astype(np.int32) - odds[:, LOWER, None]
-    inside = np.flatnonzero(parts.context["initial"] == 0)
-    groups, size = parts.groups.take(inside), int(parts.groups.max(initial=0)) + 1
-    uses = np.maximum(np.bincount(groups, minlength=size), 1)
-    means = np.stack(
-        [np.bincount(groups, odds[inside, case], size).astype(np.int32) // uses for case in range(4)], axis=1
-    )
-    is_rare = parts.context["lowness_"] < 5
-    agreed: Ints = np.where(is_rare[:, None], (odds + means.take(parts.groups, axis=0)) // 2, odds)
-    # A name often runs over several words.
-    places = parts.context.places
-    capital = np.zeros(int(places.max(initial=0)) + 2, np.int32)
-    capital[places.take(inside)] = np.clip(agreed[inside, TITLE], 0, 2 * UNIT)
-    agreed[:, TITLE] += (capital.take(places - 1) + capital.take(places + 1)) * 2 // 5
-    agreed[parts.is_initialism, UPPER] += 8 * UNIT
-    return agreed
+def _agreed(draft: Draft, parts: Parts, scores: Ints) -> Ints:
+    """Each part's case class, such that a name or an acronym has one spelling in its document.
+
+    The uses of a word that is only a name all vote, and all follow. A common word may stay in lower case (`bank`
+    beside `Bank`), and only its uses with capitals vote and follow.
+    """
+    words, uses = draft.words, parts.uses
+    chosen = scores.argmax(axis=1)
+    is_long = words.trait("length").take(parts.codes) >= _SHORTEST_NAME
+    is_common = ((words.listed("level") <= 70) | (words.listed("lower") > words.listed("articles") // 3))[parts.codes]
+    voting = is_long & (~is_common | (chosen != LOWER))
+    best = scores[np.arange(len(scores)), chosen]
+    votes = np.stack([uses.total(np.maximum(own - best, -_STRONGEST_VOTE) * voting) for own in scores.T], axis=1)
+    votes[uses.total(is_common) > 0, LOWER] = np.iinfo(np.int32).min
+    return np.where(voting, votes.argmax(axis=1).take(uses.groups), chosen)
+
+
+def _sureness(draft: Draft, parts: Parts, scores: Ints, chosen: Ints) -> Floats:
+    """For every token, the probability that all its parts have the right case."""
+    # At a sentence's start, a name and a common word come to the same.
+    first = np.flatnonzero((parts.context["initial"] > 0) & (parts.numbers == 0) & (chosen <= TITLE))
+    scores = scores.copy()
+    scores[first, LOWER + TITLE - chosen.take(first)] = np.iinfo(np.int16).min
+    sureness = np.ones(len(draft))
+    np.multiply.at(sureness, parts.context.places, probability(lead(scores, chosen)))
+    return sureness
 
 
 def _takes_initial(word: str) -> bool:
     return word[0].isalpha() and bool(parts_of(word))
 
 
-@rule("restore-case")
-def restore_case(draft: Draft) -> Replacements:
-    """The input was lower-cased, and this word opens a sentence or is a name, a unit or an acronym.
+def _capitals(draft: Draft) -> Replacements:
+    words, parts = draft.words, doubtful_parts(draft)
+    scores = CASE.score(parts.context)
+    scores[:, TITLE] += SURNAME_ODDS * addressed(draft).take(parts.context.places)
+    chosen = _agreed(draft, parts, scores)
+    # Two bits for each part of a token.
+    cases = np.bincount(parts.context.places, chosen << 2 * parts.numbers, len(draft)).astype(np.int32)
+    sureness = _sureness(draft, parts, scores, chosen)
 
-    A model weighs the lexicon, the neighbours, and how the document uses and defines the word.
-    """
-    words = draft.words
-    if not (draft.english & ~draft.cased).any():
-        return Replacements.removing(*np.zeros((2, 0), np.intp))
-    parts = doubtful_parts(draft)
-    places = parts.context.places
-    chosen = _agreed(parts, MODEL.score(parts.context)).argmax(axis=1) << 2 * parts.numbers
-    cases = np.bincount(places, chosen, len(draft)).astype(np.int32)
-    initials = np.flatnonzero(parts.initial)
-    initials = initials[(cases.take(initials) & 3 == LOWER) & draft.in_documents(initials, ~draft.cased)]
-    opening = words.matching(_takes_initial, words.mask(draft.token.take(initials)))
-    cases[initials[opening.take(draft.token.take(initials))]] += TITLE
+    first = np.flatnonzero(initials(draft))
+    first = first[draft.in_documents(first, ~draft.cased)]
+    first = first[words.matching(_takes_initial, words.mask(draft.token.take(first))).take(draft.token.take(first))]
+    first = first[cases.take(first) & 3 == LOWER]
+    cases[first] += TITLE
+    is_stopped = draft.has(first - 1, ENDS_STOP) | draft.has(first - 2, ENDS_STOP) | (draft.token[first - 1] == EDGE)
+    sureness[first] *= np.where(is_stopped, _AFTER_STOP, _AFTER_OTHER)
+
     places = np.flatnonzero(cases)
     places = places[~draft.has(places, HAS_CAPITAL)]
     which, keys = distinct(draft.token.take(places).astype(np.int64) << 16 | cases.take(places))
     tokens = words.codes(list(map(spelt, words.spell(keys >> 16), (keys & 0xFFFF).tolist()))).take(which)
     differs = tokens != draft.token.take(places)
     places = places[differs]
-    return Replacements.single(places, places + 1, tokens[differs], draft.lemma.take(places), draft.tag.take(places))
+    kept = draft.lemma.take(places), draft.tag.take(places)
+    return Replacements.single(places, places + 1, tokens[differs], *kept, confidence=sureness.take(places))
+
+
+@rule("user-spelling", any_language=True, overrides_protection=True)
+def user_spelling(draft: Draft) -> Replacements:
+    """The input was lower-cased, and the settings give this word's capitals."""
+    given = {word.lower(): word for word in sorted(draft.options.protect, reverse=True) if word != word.lower()}
+    places = draft.where(draft.words.among(given))
+    places = places[~draft.has(places, HAS_CAPITAL)]
+    # Capitals that came from the source text could not reach a protected word.
+    places = places[draft.in_documents(places, ~numbers(draft.documents["cased"]))]
+    tokens = draft.words.codes([given[word] for word in draft.spell(places)])
+    return Replacements.single(places, places + 1, tokens, draft.lemma.take(places), draft.tag.take(places))
+
+
+@rule("restore-case")
+def restore_case(draft: Draft) -> Replacements:
+    """The input was lower-cased, and this word opens a sentence or is a name, a unit or an acronym.
+
+    A network weighs the lexicon, the neighbours, and how the document uses and defines the word.
+    """
+    if not (draft.english & ~draft.cased).any():
+        return Replacements.removing(*np.zeros((2, 0), np.intp))
+    return _capitals(draft)

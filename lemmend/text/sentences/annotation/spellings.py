@@ -5,25 +5,26 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-import numpy as np
-
-from lemmend.text.arrays import Ints
 from lemmend.text.clean.links import is_link
 from lemmend.text.emails import MASK
 from lemmend.text.lexicon import LOWER, MIXED, TITLE, UPPER, case_class, lexicon, remembered, word_hash
-from lemmend.text.models import magnitude, share
 from lemmend.text.sentences.annotation.formulas import as_formula
-from lemmend.text.words import Words
 
 MOST_PARTS = 6
+# So many articles must use a piece of a compound, or any name would be one.
+_FAMILIAR_ARTICLES = 15
 PART = re.compile(r"[^\W_]*[^\W\d_][^\W_]*")
-_SOUNDS = str.maketrans("aeiouybcdfghjklmnpqrstvwxz123456789", "a" * 6 + "b" * 20 + "0" * 9)
+_CLITIC = re.compile(r"['’](?:s|d|m|ll|re|ve|em)|n['’]t")
+_ACCENTED = "".join(map(chr, range(ord("ß"), ord("ɐ"))))
+_SOUNDS = str.maketrans(
+    f"aeiouybcdfghjklmnpqrstvwxz123456789{_ACCENTED}", "a" * 6 + "b" * 20 + "0" * 9 + "é" * len(_ACCENTED)
+)
 
 
 @remembered
 def parts_of(word: str) -> tuple[str, ...]:
     """The runs of letters and digits that each get their own case: `c-raf` has two."""
-    if is_link(word) or word == MASK or "@" in word:
+    if is_link(word) or word == MASK or "@" in word or _CLITIC.fullmatch(word):
         return ()
     return tuple(PART.findall(word)[:MOST_PARTS])
 
@@ -38,6 +39,24 @@ def _raised(letters: str) -> str:
     )
 
 
+def _as_compound(part: str) -> str:
+    """`wordnet` as `WordNet` and `scibert` as `SciBERT`, or "" if the part is a word or no such pair."""
+    book = lexicon()
+
+    def shown(piece: str) -> str:
+        if book.value("articles", piece) < _FAMILIAR_ARTICLES:
+            return ""
+        is_acronym = book.value("upper", piece) + book.value("mixed", piece) > book.value("lower", piece)
+        return book.form(piece) if is_acronym else _raised(piece[0]) + piece[1:]
+
+    if part in book.rows or not part.isalpha():
+        return ""
+    for cut in range(len(part) - 3, 2, -1):
+        if (left := shown(part[:cut])) and (right := shown(part[cut:])):
+            return left + right
+    return ""
+
+
 def spelling(part: str, case: int) -> str:
     """The part in one of the case classes."""
     if case != MIXED:
@@ -45,11 +64,11 @@ def spelling(part: str, case: int) -> str:
     form = lexicon().form(part)
     if form.lower() == part and case_class(form) == MIXED:
         return form
-    if formula := as_formula(part):
-        return formula
+    if made := as_formula(part) or _as_compound(part):
+        return made
     if part.endswith("s"):
         return _raised(part[:-1]) + "s"
-    return "Mc" + _raised(part[2:3]) + part[3:] if part.startswith("mc") else spelling(part, TITLE)
+    return "Mc" + _raised(part[2:3]) + part[3:] if part.startswith("mc") and len(part) > 4 else spelling(part, TITLE)
 
 
 @remembered
@@ -73,25 +92,10 @@ def listed_cases(word: str) -> Sequence[int]:
 
 
 def look(part: str) -> tuple[int, ...]:
-    """Four numbers: the part's pattern of vowels and consonants, which tells a word from an acronym; its listed
-    form's class; its letters without a closing number; and its last two letters."""
+    """Numbers for: the part's pattern of vowels and consonants, which tells a word from an acronym; the mixed spelling
+    that it could have; its letters without a closing number; and its first three, last two and last four letters."""
     form, sounds = lexicon().form(part), part.translate(_SOUNDS)
     pattern = sounds if len(sounds) <= 6 else f"{sounds[:3]}~{sounds[-2:]}"
-    listed = 1 + case_class(form) if form else 5 * bool(as_formula(part))
-    return word_hash(pattern), listed, word_hash(part.rstrip("0123456789")), word_hash(part[-2:])
-
-
-def usage(words: Words) -> dict[str, Ints]:
-    """How the articles and the dictionary write each string."""
-    counts = np.stack([words.listed(column) for column in ("lower", "title", "upper", "mixed")]).astype(np.int32)
-    total, cited = counts.sum(axis=0), words.listed("cited_capital")
-    level, name_level = (
-        np.searchsorted((20, 35, 50, 60, 70, 80), words.listed(column)) for column in ("level", "name_level")
-    )
-    return {
-        "usual": (counts.argmax(axis=0) + 1) * (total > 0) * 8 + share(counts.max(axis=0), total),
-        "lowness": share(counts[0], total),
-        "support": np.minimum(magnitude(total), 5),
-        "dictionary": level * 8 + name_level,
-        "cited": share(cited, cited + words.listed("cited_lower")) * 2 + (cited > 2),
-    }
+    listed = 1 + case_class(form) if form else 5 if as_formula(part) else 6 * bool(_as_compound(part))
+    pieces = pattern, part.rstrip("0123456789"), part[:3], part[-2:], part[-4:]
+    return listed, *map(word_hash, pieces)

@@ -1,0 +1,169 @@
+"""Parts of speech, mended to the conventions of Universal Dependencies once sentences and capitals stand."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from lemmend.text import tags
+from lemmend.text.arrays import Bools, Ints, numbers
+from lemmend.text.changes import Tags
+from lemmend.text.clean.links import is_link
+from lemmend.text.draft import Draft
+from lemmend.text.emails import MASK
+from lemmend.text.lexicon import LOWER
+from lemmend.text.models import UNIT, Context, Cue, magnitude, probability, share
+from lemmend.text.rules import rule
+from lemmend.text.sentences.annotation.cues import Uses, initials, token_cues, word_cues
+from lemmend.text.sentences.annotation.network import Network, lead
+from lemmend.text.sentences.annotation.surnames import SURNAME_ODDS, addressed
+from lemmend.text.shard import UPOS
+from lemmend.text.words import EDGE, HAS_DIGIT, HAS_HYPHEN, HAS_LETTER, HAS_MARK
+
+# The input's tagger saw lower case, and the capitals are our guess, or the source text's; or it saw the capitals.
+GUESSED, PRINTED, SEEN = range(3)
+
+# A quick look at every token, so that the dearer network sees only those whose tag may be wrong.
+SCREEN = Network(
+    "tag-screen",
+    classes=2,
+    width=8,
+    features={
+        14: "common tag, tag-1 tag tag+1",
+        12: "tag case initial source, tag classes support, tag case-1 case+1, common-1, common+1",
+    },
+)
+# A token passes the screen if the odds that its tag is wrong are better than about 1 to 90.
+_LEAST_ODDS = -9 * UNIT // 2
+
+TAGGER = Network(
+    "tags",
+    classes=len(UPOS),
+    width=48,
+    features={
+        14: "rank, frequent tag, tag-1 tag tag+1",
+        12: """common-1, common+1, suffix, suffix+1, shape case, tag source, tag case initial source,
+        classes reduced tag, odds support, dictionary name, topic, tag-1 case-1 initial-1, tag+1 case+1,
+        tag-2 case-2, tag+2 case+2, classes-1 classes+1, tag-3 tag+3, style build, capitals uses, proper nominal,
+        ahead behind""",
+        9: "frequent-2, frequent+2",
+    },
+)
+# How far a new tag must lead the old, for each source of capitals; below that it is only suggested. A tagger that saw
+# the capitals is right more often than one that did not.
+_LEAST_LEAD = np.array([UNIT // 4, UNIT // 4, UNIT])
+# In a document with capitals where fewer tags than one in so many look wrong, we would spoil as many as we mend.
+_WELL_TAGGED = 70
+
+_MARKS = frozenset(".,;:!?()[]{}\"'“”‘’„«»‹›…—–-¿¡`")
+# `3:1` and `4–7` have symbols, and `the dogs' tails` a particle.
+_OTHER_USES = {tags.SYM: frozenset(":–-"), tags.PART: frozenset("'’")}
+
+
+def given_tags(draft: Draft) -> Ints:
+    """Every token's tag as it was before these rules."""
+    return draft.placed("given tags", draft.tag.copy)
+
+
+def _is_punctuation(word: str) -> bool:
+    return _MARKS.issuperset(word)
+
+
+def _is_no_word(word: str) -> bool:
+    """Links, masked addresses and unknowable glyphs have the tags that their own rules gave them."""
+    return word == MASK or bool(is_link(word)) or not word.isprintable() or "\ufffd" in word
+
+
+def _punctuation(draft: Draft) -> Bools:
+    """Which strings are nothing but punctuation marks."""
+    return draft.words.matching(_is_punctuation, draft.words.having(HAS_MARK, HAS_LETTER | HAS_DIGIT))
+
+
+@rule("punctuation-tag")
+def punctuation_tag(draft: Draft) -> Tags:
+    """A punctuation mark had the tag of a word: `[` was `X`."""
+    places = np.flatnonzero(draft.each(_punctuation(draft)) & (given_tags(draft) != tags.PUNCT))
+    tag = draft.tag.take(places)
+    # A symbol of several marks is a face or an arrow.
+    kept = (tag == tags.SYM) & (draft.trait("length").take(places) > 1)
+    for other, marks in _OTHER_USES.items():
+        kept |= (tag == other) & draft.is_among(places, marks)
+    return Tags(places[~kept], np.full(np.count_nonzero(~kept), tags.PUNCT, np.int8))
+
+
+def sources(draft: Draft) -> Ints:
+    """For each document, where its capitals come from."""
+    return np.where(numbers(draft.documents["cased"]), SEEN, np.where(draft.cased, PRINTED, GUESSED))
+
+
+def screen_context(draft: Draft, by_word: dict[str, Ints], source: Ints) -> Context:
+    """Every token of the English documents, but for punctuation and what is no word."""
+    chosen = ~_punctuation(draft) & ~draft.words.matching(_is_no_word, draft.words.having(HAS_MARK))
+    chosen[EDGE] = False
+    places = draft.where(chosen)
+    places = places[draft.in_documents(places, draft.english)]
+    return Context(draft, places, by_word, token_cues(draft), {"source": source.take(draft.doc(places))})
+
+
+def _next_tag(draft: Draft, places: Ints, step: int) -> Ints:
+    """The tag of the nearest verb, stop or conjunction on one side, and how far off it is. It shows a clause."""
+    marks = np.flatnonzero(tags.tag_set(tags.VERB, tags.AUX, tags.PUNCT, tags.SCONJ, tags.ADP, tags.NO_TAG)[draft.tag])
+    nearest = marks.take(np.searchsorted(marks, places, "right") if step > 0 else np.searchsorted(marks, places) - 1)
+    found: Ints = draft.tag.take(nearest) * 4 + np.minimum(magnitude(np.abs(nearest - places)), 3)
+    return found
+
+
+def tagger_context(draft: Draft, by_word: dict[str, Ints], screened: Context, passed: Bools) -> Context:
+    """The tokens that passed the screen, with what all the uses of each word in its document show."""
+    everywhere, places = screened.places, screened.places[passed]
+    lower = draft.trait("lower")
+    uses = Uses(draft.doc(everywhere), lower.take(everywhere))
+    inside, tag = ~initials(draft).take(everywhere), draft.tag.take(everywhere)
+    counted = uses.total(inside)
+    by_group = {
+        "uses": np.minimum(magnitude(counted), 4),
+        "capitals": share(uses.total(inside & (draft.trait("case").take(everywhere) != LOWER)), counted),
+        "proper": uses.share(tag == tags.PROPN),
+        "nominal": uses.share(tag == tags.NOUN),
+    }
+    by_place: dict[str, Cue] = {name: cue.take(uses.groups[passed]) for name, cue in by_group.items()}
+    by_place |= {
+        "source": screened["source"][passed],
+        "reduced": draft.words.trait("lower").take(draft.lemma.take(places)) != lower.take(places),
+        "ahead": _next_tag(draft, places, 1),
+        "behind": _next_tag(draft, places, -1),
+    }
+    return Context(draft, places, by_word, token_cues(draft), by_place)
+
+
+def passes(screened: Context) -> Bools:
+    odds = SCREEN.score(screened)
+    passed: Bools = odds[:, 1] - odds[:, 0] > _LEAST_ODDS
+    return passed
+
+
+@rule("retag")
+def retag(draft: Draft) -> Tags:
+    """The tag does not fit the word, its capitals and its neighbours, by the conventions of Universal Dependencies.
+
+    A document that came with capitals and is well tagged, such as a treebank, keeps every tag.
+    """
+    given_tags(draft)
+    by_word, source = word_cues(draft.words), sources(draft)
+    screened = screen_context(draft, by_word, source)
+    is_named = addressed(draft) & (draft.trait("case") != LOWER)
+    context = tagger_context(draft, by_word, screened, passes(screened) | is_named.take(screened.places))
+    scores = TAGGER.score(context)
+    scores[:, tags.PROPN] += SURNAME_ODDS * is_named.take(context.places)
+    best = scores.argmax(axis=1)
+    differs = best != draft.tag.take(context.places)
+    # `rule-based` is no form of a verb `rule-base`, though the teacher often takes it for one.
+    differs &= (best != tags.VERB) | ~draft.has(context.places, HAS_HYPHEN)
+    if "restore-case" in draft.options.off:
+        # Without its capital, a name looks like any other word.
+        differs &= (context["source"] != GUESSED) | (context["tag"] != tags.PROPN)
+    places, best, scores = context.places[differs], best[differs], scores[differs]
+    gain = scores[np.arange(len(best)), best] - scores[np.arange(len(best)), draft.tag.take(places)]
+    sure = gain >= _LEAST_LEAD.take(source).take(draft.doc(places))
+    is_well_tagged = (source == SEEN) & (draft.per_document(places[sure]) * _WELL_TAGGED < draft.lengths)
+    change = Tags(places, best.astype(np.int8), confidence=probability(lead(scores, best)), doubtful=~sure)
+    return change.only(draft.in_documents(places, ~is_well_tagged))
