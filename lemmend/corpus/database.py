@@ -22,11 +22,14 @@ BATCH_ROWS = 100_000
 class Database:
     def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
         self._connection = connection
+        self._tables: set[str] = set()
 
     def add(self, name: str, piece: pa.Table, select: str = "FROM piece") -> None:
         """Append the rows of `select`, which reads `piece`, to a table that is made if need be."""
         self._connection.register("piece", piece)
-        self._connection.execute(f"CREATE TABLE IF NOT EXISTS {name} AS {select} LIMIT 0; INSERT INTO {name} {select}")
+        into = f"INSERT INTO {name}" if name in self._tables else f"CREATE TABLE {name} AS"
+        self._connection.execute(f"{into} {select}")
+        self._tables.add(name)
 
     def rows(self, select: str, **parameters: object) -> Iterator[pa.Table]:
         """The result in pieces, of which there is at least one."""

@@ -59,10 +59,10 @@ def each_part(corpus: Corpus, work: Callable[[PartFiles], T]) -> Iterator[T]:
 
 def in_zones(part: PartFiles, zones: Sequence[str]) -> Bools:
     """Which of a part's sentences stand in these zones; all do if none is named."""
-    zone = part.read("sentences", ["zone"], ["zone"])[0]
+    zone, prose = part.read("sentences", ["zone", "prose"], ["zone"]).columns
     if not zones or EVERYWHERE in zones:
         return np.ones(len(zone), np.bool_)
-    return in_any(zone, zones) | (PROSE in zones and numbers(part.read("sentences", ["prose"])[0]))
+    return in_any(zone, zones) | (PROSE in zones and numbers(prose))
 
 
 def sentence_rows(tokens: pa.Table) -> Ints:

@@ -72,7 +72,7 @@ def as_page(corpus: Corpus, review: Review) -> bytes:
         "export": digest_of(corpus.manifest["files"])[:16],
         "columns": COLUMNS,
         "earlier": list(map(_file_row, _earlier(corpus))),
-        "reasons": {item["rule"]: why.get(item["rule"], UNKNOWN) for item in items},
+        "reasons": {group[0].rule: why.get(group[0].rule, UNKNOWN) for group in review.groups},
         "tags": UPOS,
         "items": items,
     }

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import operator
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -54,10 +54,9 @@ def in_order(values: Iterable[Any]) -> list[Any]:
     return sorted(set(values), key=key)
 
 
-def chosen(corpus: Corpus, conditions: Iterable[str]) -> Bools:
+def chosen(corpus: Corpus, conditions: Sequence[str]) -> Bools:
     """Which documents meet conditions such as `year>=2020`. Several `=` on one name are alternatives."""
     groups: dict[str | int, Bools] = {}
-    conditions = list(conditions)
     for number, condition in enumerate(conditions):
         if not (parts := CONDITION.fullmatch(condition)):
             raise UsageError(f"{condition!r} is no condition; write COLUMN=VALUE, or use !=, <, <=, > or >=")
@@ -65,9 +64,10 @@ def chosen(corpus: Corpus, conditions: Iterable[str]) -> Bools:
         meets = _meets(name, attribute(corpus, name), sign, wanted)
         group = name if sign.startswith("=") else number
         groups[group] = groups.get(group, meets) | meets
-    everything = np.ones(corpus.arrow("documents", ["doc_id"]).num_rows, np.bool_)
-    found: Bools = np.logical_and.reduce([everything, *groups.values()])
-    if conditions and not found.any():
+    if not groups:
+        return np.ones(corpus.arrow("documents", ["doc_id"]).num_rows, np.bool_)
+    found: Bools = np.logical_and.reduce(list(groups.values()))
+    if not found.any():
         raise UsageError(f"No document has {' and '.join(conditions)}")
     return found
 

@@ -25,7 +25,7 @@ LONGEST_TEXT = 400
 TOLERATED_ERROR = 0.01
 
 # What a manifest of format 1 lacks.
-_UNRECORDED = {"warnings": [], "filtered": [], "unfit_corrections": [], "profile": {}, "changes": None, "history": []}
+_UNRECORDED = dict.fromkeys(("warnings", "filtered", "unfit_corrections", "profile", "changes", "history"), ())
 
 
 def write_report(target: Path, manifest: dict[str, Any], tables: Path | None) -> None:

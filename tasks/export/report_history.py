@@ -38,7 +38,7 @@ class Trend:
 
 
 def summarise_history(manifest: dict[str, Any]) -> dict[str, Any]:
-    this = {"quarantined": len(manifest["quarantine"]), "warnings": len(manifest["warnings"])}
+    this: dict[str, Any] = {"quarantined": len(manifest["quarantine"]), "warnings": len(manifest["warnings"])}
     this |= {name: manifest[name] for name in ("created", "status", "profile")}
     runs = [run | (run["profile"] or {}) for run in (*manifest["history"], this)]
     exported = [run for run in runs[:-1] if run["status"] not in NO_EXPORT]
