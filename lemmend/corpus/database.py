@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 
 import duckdb
 import pyarrow as pa
@@ -23,6 +24,7 @@ class Database:
     def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
         self._connection = connection
         self._tables: set[str] = set()
+        self._failure: Exception | None = None
 
     def add(self, name: str, piece: pa.Table, select: str = "FROM piece") -> None:
         """Append the rows of `select`, which reads `piece`, to a table that is made if need be."""
@@ -31,11 +33,27 @@ class Database:
         self._connection.execute(f"{into} {select}")
         self._tables.add(name)
 
+    def stream(self, name: str, pieces: Iterable[pa.Table]) -> None:
+        """Name a table that one query may read, once. There must be at least one piece."""
+        rest = iter(pieces)
+        first = next(rest)
+
+        def batches() -> Iterator[pa.RecordBatch]:
+            try:
+                for piece in chain([first], rest):
+                    yield from piece.cast(first.schema).to_batches()
+            except Exception as error:  # DuckDB would keep only its text.
+                self._failure = error
+
+        self._connection.register(name, pa.RecordBatchReader.from_batches(first.schema, batches()))
+
     def rows(self, select: str, **parameters: object) -> Iterator[pa.Table]:
-        """The result in pieces, of which there is at least one."""
+        """The result in pieces, of which the first is empty."""
         reader = self._connection.sql(select, params=parameters).to_arrow_reader(BATCH_ROWS)
         yield reader.schema.empty_table()
         yield from (pa.table(batch) for batch in reader)
+        if self._failure:
+            raise self._failure
 
 
 @contextmanager

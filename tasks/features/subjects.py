@@ -57,9 +57,8 @@ def _count_phrases(text: Text, places: Ints, lemma: Ints, lemmas: pa.Array) -> p
 
 def counted(parts: Iterable[pa.Table], key: str, least: int = 1) -> Iterator[pa.Table]:
     """The corpus's count and document_count for each string in the column `key` that has at least `least` uses."""
-    each = f"SELECT {key}, sum(count)::BIGINT AS uses, count(*) AS documents FROM piece GROUP BY ALL"
-    overall = f"""
-        SELECT {key}, sum(uses)::BIGINT AS count, sum(documents)::BIGINT AS document_count
-        FROM sums GROUP BY ALL HAVING count >= {least:d} ORDER BY {key}
+    query = f"""
+        SELECT {key}, sum(count)::BIGINT AS count, count(*) AS document_count
+        FROM parts GROUP BY {key} HAVING sum(parts.count) >= {least:d} ORDER BY {key}
     """
-    return totals(parts, each, overall)
+    return totals(parts, query)

@@ -9,12 +9,11 @@ import pyarrow as pa
 from lemmend.corpus.database import database
 
 
-def totals(parts: Iterable[pa.Table], each: str, overall: str) -> Iterator[pa.Table]:
-    """The rows of the query `overall`, which reads `sums`: the rows that `each` selects from every `piece`.
+def totals(parts: Iterable[pa.Table], query: str) -> Iterator[pa.Table]:
+    """The result of a query on `parts`, which are streamed through it.
 
-    For the same rows on every run, `overall` sums only integers, and orders by its whole key.
+    To give the same rows on every run, it must sum only integers, and order by its whole key.
     """
     with database() as db:
-        for part in parts:
-            db.add("sums", part, each)
-        yield from db.rows(overall)
+        db.stream("parts", parts)
+        yield from db.rows(query)

@@ -15,15 +15,10 @@ from lemmend.text.arrays import Bools, dictionary, whole
 from lemmend.text.shard import UPOS
 from lemmend.text.stop_words import folded, is_stop
 
-_EACH = """
-SELECT lemma, pos, sum(count)::BIGINT AS uses, count(*) AS documents,
-    sum(prose_count)::BIGINT AS prose_uses, count(*) FILTER (prose_count > 0) AS prose_documents
-FROM piece GROUP BY ALL
-"""
-_OVERALL = """
-SELECT lemma, pos, sum(uses)::BIGINT AS count, sum(documents)::BIGINT AS document_count,
-    sum(prose_uses)::BIGINT AS prose_count, sum(prose_documents)::BIGINT AS prose_document_count
-FROM sums GROUP BY ALL ORDER BY lemma, pos
+_VOCABULARY = """
+SELECT lemma, pos, sum(count)::BIGINT AS count, count(*) AS document_count,
+    sum(prose_count)::BIGINT AS prose_count, count(*) FILTER (parts.prose_count > 0) AS prose_document_count
+FROM parts GROUP BY lemma, pos ORDER BY lemma, pos
 """
 
 
@@ -48,5 +43,5 @@ def count_lemmas(text: Text, prose: Bools) -> pa.Table:
 
 
 def vocabulary(parts: Iterable[pa.Table], options: FeatureOptions) -> Iterator[pa.Table]:
-    for piece in totals(parts, _EACH, _OVERALL):
+    for piece in totals(parts, _VOCABULARY):
         yield piece.append_column("stop", pa.array(is_stop(folded(whole(piece["lemma"])), options.stop_words)))

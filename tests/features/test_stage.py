@@ -80,6 +80,18 @@ def test_the_tables_are_the_same_whatever_the_threads_and_pieces(monkeypatch):
     assert [row["term"] for row in expected["terms"]] == sorted(row["term"] for row in expected["terms"])
 
 
+def test_a_partial_that_cannot_be_read_stops_the_sums_with_its_own_error():
+    shard = describe(rebuilt({"a": "pond"}), OPTIONS)
+
+    def parts(name):
+        yield shard.partials[name]
+        if name == "lemmas":
+            raise FileNotFoundError(name)
+
+    with pytest.raises(FileNotFoundError, match="lemmas"):
+        list(corpus_tables(parts, OPTIONS))
+
+
 def test_every_column_is_described():
     before = rebuilt({"a": "pond"})
     shard = describe(before, OPTIONS)
