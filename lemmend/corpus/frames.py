@@ -44,5 +44,5 @@ def _listed(given: Conditions) -> list[str]:
 
 
 def _frame(pieces: Iterable[pa.Table]) -> pd.DataFrame:
-    frame: pd.DataFrame = pa.concat_tables(pieces).to_pandas()
+    frame: pd.DataFrame = pa.concat_tables(pieces).to_pandas(integer_object_nulls=True)
     return frame

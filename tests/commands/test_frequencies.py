@@ -143,6 +143,14 @@ def test_random_text_gives_what_plain_counting_gives(tmp_path):
     assert dict(zip(found["item"], found["count"], strict=True)) == {w: near[w] for w in [*words[1:4], "heron"]}
 
 
+def test_a_part_with_no_text_and_a_group_with_no_words_do_no_harm(tmp_path):
+    corpus = lemmend.open(written_export(tmp_path, {"a": ""}, {"b": B, "c": "@references Frog ."}))
+    found = corpus.count("[]{0,1} frog", by="doc_id")
+    assert (found["count"].tolist(), found["per_million"].isna().tolist()) == ([0, 1, 0], [True, False, True])
+    assert corpus.count(ngrams=2)["count"].tolist() == [1, 1]
+    assert corpus.collocates("frog")["item"].tolist() == ["green"]
+
+
 def test_a_table_csv_and_a_frame_say_the_same(export):
     frame = lemmend.open(export).keyness({"genre": ["poem", "note"]}, unit="lemma")
     arguments = ("keyness", export, "--where", "genre=poem", "--where", "genre=note", "--unit", "lemma")
