@@ -227,8 +227,9 @@ class Ledger:
         draft, starts, ends, counts = self.draft, change.starts, change.ends, change.counts
         removed = counts == 0
         for start, end in zip(starts[removed].tolist(), ends[removed].tolist(), strict=True):
-            draft.opens[end] |= draft.opens[start] and draft.token[end] != EDGE
-            draft.layout[end] = max(draft.layout[start], draft.layout[end])
+            if draft.token[end] != EDGE:
+                draft.opens[end] |= draft.opens[start]
+                draft.layout[end] = max(draft.layout[start], draft.layout[end])
         draft.space[starts[removed] - 1] |= draft.space[ends[removed] - 1]
         for column in (draft.space, draft.settled, draft.xpos):
             column[starts] = column[ends - 1]
