@@ -9,21 +9,22 @@ from __future__ import annotations
 
 import json
 import sys
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 from unittest import mock
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from sklearn.isotonic import isotonic_regression
 
+from lemmend.store.parquet import plain_table
 from lemmend.text import clean, confidence, ledger, sentences
-from lemmend.text.arrays import Floats
-from lemmend.text.shard import Shard
+from lemmend.text.arrays import Floats, codes_in, numbers, offsets, whole
+from lemmend.text.shard import SUGGESTIONS, Shard
 from training.batches import OPTIONS, Batch, each, read_set
 from training.fitting import is_held_out
-from training.verdicts import judged
+from training.verdicts import RightText, right_texts
 
 # What an edit of each set counts for. Real PDFs are the main case, and `gum` is small but alone in its genres.
 WEIGHTS = {"pdf": 1.0, "gum": 2.0, "craft": 0.25}
@@ -45,14 +46,27 @@ LEAST_EDITS = 20
 EDITS_A_POINT, MOST_POINTS = 80, 16
 
 
-def verdicts(shard: Shard, gold: list[dict[str, Any]], table_names: Iterable[str] = ("edits",)) -> pd.DataFrame:
-    """The repairs of some damaged documents that can be judged, each with its confidence and `right`."""
-    repaired = sentences.rebuild(clean.clean(shard, OPTIONS), OPTIONS)
-    frames: list[pd.DataFrame] = []
-    for table in map(repaired.tables().__getitem__, table_names):
-        frame = table.select(["doc_id", "rule", "confidence"]).to_pandas().astype({"doc_id": str, "rule": str})
-        frames.append(frame.assign(right=np.array(judged(shard, table, gold), np.float64)).dropna(subset="right"))
-    return pd.concat(frames)
+def _repaired(shard: Shard) -> Shard:
+    return sentences.rebuild(clean.clean(shard, OPTIONS), OPTIONS)
+
+
+def _judged(repairs: pa.Table, texts: dict[str, RightText]) -> pd.DataFrame:
+    """The edits or suggestions that can be judged, each with its confidence and `right`."""
+    columns = plain_table(repairs.select(SUGGESTIONS.names)).to_pydict()
+    if "replaced" in repairs.column_names:
+        replaced = whole(repairs["replaced"])
+        tokens = [*replaced.flatten().field("token").cast(pa.string()).to_pylist(), None]
+        columns["token"] = [tokens[first] for first in offsets(numbers(replaced.value_lengths()))[:-1].tolist()]
+    rows = (dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True))
+    right = np.array([texts[row["doc_id"]].judge(row) for row in rows], np.float64)
+    frame: pd.DataFrame = pd.DataFrame(columns).assign(right=right).dropna(subset="right")
+    return frame
+
+
+def verdicts(folder: Path) -> pd.DataFrame:
+    """The judged edits of a set."""
+    batches = read_set("pdf", folder, folder / "pos")
+    return pd.concat(_judged(_repaired(one.shard).edits, right_texts(one.shard, one.gold)) for one in batches)
 
 
 def _claims(batches: list[Batch]) -> pd.DataFrame:
@@ -60,12 +74,15 @@ def _claims(batches: list[Batch]) -> pd.DataFrame:
     frames = []
     with mock.patch.object(ledger, "confidence_of", lambda rule, claimed: claimed.astype(np.float64)):
         for batch in each(batches, WEIGHTS):
-            for shard in (batch.shard, batch.with_source_text()):
-                frame = verdicts(shard, batch.gold, ("edits", "suggestions"))
-                frames.append(frame.assign(weight=WEIGHTS[batch.kind] / 2))
-    claims = pd.concat(frames)
-    # A model is too sure of the documents that it was fitted on. A plain rule was fitted on none.
-    return claims[claims.confidence.isna() | claims.doc_id.map(is_held_out)]
+            texts = right_texts(batch.shard, batch.gold)
+            unseen = pa.array(filter(is_held_out, texts), pa.string())
+            for repaired in map(_repaired, (batch.shard, batch.with_source_text())):
+                for repairs in (repaired.edits, repaired.suggestions):
+                    # A model is too sure of the documents that it was fitted on. A plain rule was fitted on none.
+                    usable = np.isnan(numbers(repairs["confidence"])) | (codes_in(repairs["doc_id"], unseen) >= 0)
+                    usable &= codes_in(repairs["rule"], pa.array(BY_DEFINITION)) < 0
+                    frames.append(_judged(repairs.filter(usable), texts).assign(weight=WEIGHTS[batch.kind] / 2))
+    return pd.concat([frame for frame in frames if len(frame)], ignore_index=True)
 
 
 def _share(edits: pd.DataFrame, prior: float) -> float:
@@ -127,7 +144,7 @@ def tenths(edits: pd.DataFrame) -> tuple[Floats, Floats, float]:
 
 def main() -> None:
     for folder in map(Path, sys.argv[1:]):
-        edits = pd.concat(verdicts(batch.shard, batch.gold) for batch in read_set("pdf", folder, folder / "pos"))
+        edits = verdicts(folder)
         claimed, right, in_fifth = tenths(edits)
         print(f"{folder}: {len(edits):,} edits judged, {1 - edits.right.mean():.1%} wrong")
         print(f"  the least confident fifth holds {in_fifth:.1%} of the wrong ones")

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import bisect
 import functools
+import itertools
 import re
 import unicodedata
 from collections import defaultdict
@@ -16,7 +17,6 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from lemmend.text.arrays import codes_in
 from lemmend.text.shard import BREAK, Shard
@@ -113,6 +113,7 @@ class RightText:
         return self.letters.find(letters, span[0], max(span[1] - 1, span[0]) + len(letters))
 
     def judge(self, edit: Row) -> bool | None:
+        """For a row of `edits` or `suggestions`, with the `token` whose lemma or tag it changes if that is known."""
         if (span := self._span(edit["source_row"])) is None or span[0] >= len(self.letters):
             return None
         if edit["field"] == "token":
@@ -121,7 +122,7 @@ class RightText:
         if edit["field"] == "sentence":
             opens = self._opens(span, edit["source_row"])
             return opens == (edit["after"] == BREAK) if self.has_sentences and is_matched else None
-        token = edit["replaced"][0]["token"] if edit.get("replaced") else self.tokens[edit["source_row"] - 1]
+        token = edit.get("token") or self.tokens[edit["source_row"] - 1]
         if not (word := self.words.get((self._place(span, token), _letters(token)))) or not _letters(token):
             return None
         if edit["field"] == "pos":
@@ -152,13 +153,11 @@ class RightText:
         return bool(_spelling(after).search(self.text, max(points[0] - 2 * marks, 0), points[-1] + 1 + 2 * marks))
 
 
-def judged(given: Shard, rows: pa.Table, gold: list[Row]) -> list[bool | None]:
-    """For each row of `edits` or `suggestions`: right, wrong or unknown. `gold` is in the order of the documents."""
+def right_texts(given: Shard, gold: list[Row]) -> dict[str, RightText]:
+    """By document. `gold` is in the order of the shard's documents."""
     ids = given.documents["doc_id"]
-    token_docs, docs = codes_in(given.tokens["doc_id"], ids), codes_in(rows["doc_id"], ids)
-    verdicts: list[bool | None] = []
-    for doc, right in enumerate(gold):
-        tokens = given.tokens["token"][slice(*np.searchsorted(token_docs, [doc, doc + 1]))].to_pylist()
-        text = RightText(right, tokens)
-        verdicts += map(text.judge, rows[slice(*np.searchsorted(docs, [doc, doc + 1]))].to_pylist())
-    return verdicts
+    bounds = np.searchsorted(codes_in(given.tokens["doc_id"], ids), np.arange(len(ids) + 1)).tolist()
+    return {
+        doc_id: RightText(right, given.tokens["token"][start:end].to_pylist())
+        for doc_id, right, (start, end) in zip(ids.to_pylist(), gold, itertools.pairwise(bounds), strict=True)
+    }
