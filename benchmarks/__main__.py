@@ -12,7 +12,6 @@ from pathlib import Path
 
 from benchmarks.generate import generate
 from benchmarks.measure import Cost, measure
-from lemmend.flows.server import switch_off_telemetry
 from lemmend.flows.workers import ENVIRONMENT
 
 PYTHON = sys.executable
@@ -67,7 +66,6 @@ def commands(export: Path, other: Path, work: Path, tokens: int) -> None:
 
 
 def small(tables: Path, work: Path) -> None:
-    switch_off_telemetry()
     quiet = {"PREFECT_HOME": str(work / "prefect"), "PREFECT_LOGGING_LEVEL": "ERROR"}
     # The first flow also creates Prefect's database.
     _, empty = (measure(PYTHON, "-c", EMPTY_FLOW, **quiet) for _ in range(2))

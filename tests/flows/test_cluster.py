@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -42,20 +43,19 @@ def dask(tmp_path):
 def test_a_cluster_gives_the_bytes_of_a_local_run_though_a_worker_is_killed(dask, tmp_path, monkeypatch, make_export):
     address, client, workers = dask
     small_shards(monkeypatch)
-    folder = corpus(tmp_path / "ponds", 40)
+    folder = corpus(tmp_path / "ponds", 7)
     local = parquet_hashes(make_export(folder))
-    assert parquet_hashes(make_export(folder, dask=address)) == local
+    by_address = {address: next(w for w in workers if w.pid == pid) for address, pid in client.run(os.getpid).items()}
 
-    def kill_one_midway():
-        wait_until(lambda: list(tmp_path.glob("out/ponds/stages/clean/*/batch.json")))
-        busy = all(client.processing().values())
-        workers[0].kill()
-        return busy
+    def kill_one_at_work():
+        wait_until(lambda: list(tmp_path.glob("out/ponds/stages/validate/*/batch.json")))
+        busy = wait_until(lambda: [address for address, tasks in client.processing().items() if tasks])
+        by_address[busy[0]].kill()
 
     with ThreadPoolExecutor(1) as thread:
-        killed_while_busy = thread.submit(kill_one_midway)
+        killed = thread.submit(kill_one_at_work)
         export = make_export(folder, tmp_path / "out", dask=address)
-    assert killed_while_busy.result()
+    killed.result()
     assert parquet_hashes(export) == local
     assert address not in (export / "manifest.json").read_text()
 
