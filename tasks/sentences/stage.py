@@ -40,7 +40,7 @@ def _removed_share(tally: Tally, before: Shard, after: Shard) -> np.ndarray:
 
     def characters(strings: pa.ChunkedArray) -> Ints:
         codes, distinct = encoded(strings)
-        return np.append(numbers(pc.utf8_length(pc.replace_substring(distinct, " ", ""))), 0).take(codes)
+        return np.append(numbers(pc.utf8_length(pc.replace_substring(distinct, " ", ""))), [0]).take(codes)
 
     def is_(column: str, value: str) -> np.ndarray:
         return np.asarray(codes_in(after.edits[column], pa.array([value])) == 0)

@@ -78,3 +78,19 @@ def test_the_shipped_deployment_runs_on_a_work_pool_with_the_users_settings(tmp_
         prefect("worker", "start", "--pool", "lemmend", "--run-once")
         assert client.read_flow_run(run.id).state_name == "Quarantined"
     assert len(lemmend.open(tmp_path / "out/ponds").arrow("documents")) == 2
+
+
+def test_serving_again_frees_a_deployment_whose_limit_a_dead_run_holds(tmp_path, prefect_server):
+    from prefect import get_client
+
+    from lemmend.flows.schedule import scheduled
+
+    stuck = scheduled.to_deployment("stuck", concurrency_limit=1, parameters={"inputs": []}).apply()
+    process = start("serve", corpus(tmp_path / "stuck", 1), "--cron", "0 2 1 1 *", cwd=tmp_path)
+    try:
+        with get_client(sync_client=True) as client:
+            assert wait_until(lambda: (found := client.read_deployment(stuck)).schedules and found, 120)
+            assert client.read_deployment(stuck).global_concurrency_limit is None
+    finally:
+        process.kill()
+        process.communicate()
