@@ -14,6 +14,7 @@ import tables
 
 from lemmend.tasks.export.report import write_report
 
+SURE = [{"confidence": 0.999}]
 MARKUP = "<script>document.title='changed'</script>\"><img src=x.png>"
 
 
@@ -44,7 +45,7 @@ def manifest_of(folder):
 
 def test_a_sound_export_shows_its_gates_repairs_plots_and_keywords(runs, show):
     page, manifest = show(runs["sound"] / "report.html"), manifest_of(runs["sound"])
-    assert "ready to publish" in page.inner_text("#verdict")
+    assert "All gates passed" in page.inner_text("#verdict")
 
     check = manifest["gates"][0]["checks"][0]
     row = page.locator("#gates tr").nth(1)
@@ -95,7 +96,10 @@ def test_a_halted_run_says_why(runs, show):
 
 
 def rewritten(export, tmp_path, edits=None, **changes):
-    """The report of a copy of the export, with other values in its manifest or in its first edits."""
+    """The report of a copy of the export, with other values in its manifest or in its first edits.
+
+    The edits after those become certain.
+    """
     folder = shutil.copytree(export, tmp_path / "copy")
     if edits:
         table = pq.read_table(path := folder / "edits" / "part-00000.parquet")
@@ -139,13 +143,15 @@ def test_every_kind_of_removal_and_the_least_confident_edits_are_shown(runs, sho
     ],
 )
 def test_a_concern_withholds_ready_to_publish_and_links_to_its_detail(runs, show, tmp_path, changes, concern, detail):
-    page = show(rewritten(runs["sound"], tmp_path, **changes))
+    page = show(rewritten(runs["sound"], tmp_path, SURE, **changes))
     assert "ready to publish" not in page.inner_text("#verdict")
     assert detail in page.inner_text(page.get_by_role("link", name=concern).get_attribute("href"))
 
 
-def test_a_filter_is_listed_and_is_no_concern(runs, show, tmp_path):
-    page = show(rewritten(runs["sound"], tmp_path, filtered=[{"doc_id": "toads", "stage": "clean", "check": "long"}]))
+def test_an_export_with_no_concern_is_ready_even_if_a_filter_left_documents_out(runs, show, tmp_path):
+    page = show(
+        rewritten(runs["sound"], tmp_path, SURE, filtered=[{"doc_id": "toads", "stage": "clean", "check": "long"}])
+    )
     assert "ready to publish" in page.inner_text("#verdict")
     assert "toads" in page.text_content("#filtered")
 
