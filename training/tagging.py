@@ -70,7 +70,7 @@ def train_tagger(lessons: list[Lesson]) -> None:
         passed = tagging.passes(screened)
         context = tagging.tagger_context(draft, by_word, screened, passed)
         drills.add(context, right[passed, None] == np.arange(len(UPOS)), times[passed])
-    drills.fit(epochs=4, dropout=0.15)
+    drills.fit(epochs=5, rate=0.07, dropout=0.3)
 
 
 def train(lessons: list[Lesson]) -> None:

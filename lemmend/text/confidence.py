@@ -34,5 +34,7 @@ def confidence_of(rule: Rule, claimed: Floats) -> Floats:
     figures = _figures()["rules"].get(rule.name, {})
     unmeasured = _figures()["unmeasured"]
     claims, shares = zip(*figures.get("curve", [(0, 0), (1, unmeasured)]), strict=True)
-    confidence: Floats = np.where(np.isnan(claimed), figures.get("precision", unmeasured), np.interp(claimed, claims, shares))
+    confidence: Floats = np.where(
+        np.isnan(claimed), figures.get("precision", unmeasured), np.interp(claimed, claims, shares)
+    )
     return np.minimum(confidence, HIGHEST).round(3)

@@ -22,14 +22,14 @@ from lemmend.text.sentences.annotation.spellings import listed_cases, look, part
 from lemmend.text.sentences.annotation.surnames import addressed
 from lemmend.text.words import HAS_MARK, INFLECTED, Words
 
-# A word passes the screen if its odds of a capital are better than about 1 to 90.
-_LEAST_ODDS = -9 * UNIT // 2
+# A word passes the screen if its odds of a capital are better than about 1 to 33.
+_LEAST_ODDS = -7 * UNIT // 2
 
 # A name that ends in _ is the part's, not its token's.
 CASE = Network(
     "case",
     classes=4,
-    width=48,
+    width=32,
     features={
         14: "rank_, rank-1, tag-1 tag tag+1",
         13: "stem, start, ending",
@@ -98,9 +98,9 @@ def _genre_cues(draft: Draft) -> dict[str, Ints]:
     }
 
 
-def _document_cues(draft: Draft, places: Ints, uses: Uses, defined: acronyms.Definitions) -> dict[str, Cue]:
+def _document_cues(draft: Draft, places: Ints, uses: Uses, keys: Ints, defined: acronyms.Definitions) -> dict[str, Cue]:
     """What all the uses of each part in its document show."""
-    words, tag, keys = draft.words, draft.tag, uses.keys
+    words, tag = draft.words, draft.tag
     docs, codes = keys >> 32, keys & 0xFFFFFFFF
     forms = [form for word in draft.spell(defined.places) for form in (word, word.removesuffix("s"), word + "s")]
     initialisms = defined.places[defined.are_initials]
@@ -128,11 +128,11 @@ def _phrase_cues(draft: Draft, places: Ints, uses: Uses, odds: Ints) -> dict[str
     do; and the screen's verdict on it there."""
     cues: dict[str, Cue] = {}
     for side, way in (("left", -1), ("right", 1)):
-        phrases = Uses(uses.groups, draft.token.take(places + way))
+        phrases = Uses(distinct(in_document(uses.groups, draft.token.take(places + way)))[0])
         together = phrases.sizes.take(phrases.groups)
         bond = np.minimum(magnitude(together) - 1, 3) * 4 + share(together, uses.sizes.take(uses.groups)) // 2
         cues[f"{side}_bond"] = bond * (together > 1)
-        cues[f"{side}_phrase"] = elsewhere(phrases, odds.take(places), ~initials(draft).take(places))
+        cues[f"{side}_phrase"] = elsewhere(phrases, odds.take(places), ~initials(draft).take(places), slice(None))
     return cues
 
 
@@ -164,9 +164,10 @@ def doubtful_parts(draft: Draft) -> Parts:
     counts, codes, whole = _split(words, draft.token.take(screened.places.take(rows)))
     rows, siblings, number = np.repeat(rows, counts), np.repeat(counts, counts), ranges(np.zeros_like(counts), counts)
     places = screened.places.take(rows)
-    uses, by_word = Uses(draft.doc(places), codes), word_cues(words)
+    groups, keys = distinct(in_document(draft.doc(places), codes))
+    uses, by_word = Uses(groups), word_cues(words)
     sibling = np.where(number > 0, np.roll(codes, 1), np.roll(codes, -1))
-    by_place = _part_cues(words, codes, by_word) | _document_cues(draft, places, uses, defined)
+    by_place = _part_cues(words, codes, by_word) | _document_cues(draft, places, uses, keys, defined)
     by_place |= _phrase_cues(draft, places, uses, odds) | verdict_cues(draft, screened, odds, rows, by_word)
     by_place |= {
         "slot": np.minimum(number, 2) * 4 + np.minimum(siblings, 3),

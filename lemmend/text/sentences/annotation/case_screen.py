@@ -62,11 +62,11 @@ def step(odds: Ints) -> Ints:
     return steps
 
 
-def elsewhere(uses: Uses, odds: Ints, counted: Bools) -> Ints:
-    """For each token, the mean odds of the other counted tokens of its group as a step, or 0 if there are none."""
-    own = odds * counted
-    count = uses.total(counted).take(uses.groups) - counted
-    return step((uses.total(own).take(uses.groups) - own) // np.maximum(count, 1)) * (count > 0)
+def elsewhere(uses: Uses, odds: Ints, counted: Bools, rows: Ints | slice) -> Ints:
+    """For these tokens, the mean odds of the other counted tokens of their groups as a step, or 0 if there are none."""
+    own, groups = odds * counted, uses.groups[rows]
+    count = uses.total(counted).take(groups) - counted[rows]
+    return step((uses.total(own).take(groups) - own[rows]) // np.maximum(count, 1)) * (count > 0)
 
 
 def _along_phrase(draft: Draft, places: Ints, odds: Ints, way: int) -> tuple[Ints, Ints]:
@@ -86,15 +86,15 @@ def _along_phrase(draft: Draft, places: Ints, odds: Ints, way: int) -> tuple[Int
 def verdict_cues(draft: Draft, screened: Context, odds: Ints, rows: Ints, by_word: dict[str, Ints]) -> dict[str, Cue]:
     """For these rows of the screen's context, its verdicts on the word's other uses and on the rest of its phrase."""
     everywhere, places = screened.places, screened.places.take(rows)
-    uses, inside = Uses(draft.doc(everywhere), draft.token.take(everywhere)), ~initials(draft).take(everywhere)
+    uses, inside = Uses.of(draft, everywhere), ~initials(draft).take(everywhere)
     own, groups = odds.take(everywhere), uses.groups.take(rows)
     likely = (own > 0) & inside
     (first, before), (last, after) = (_along_phrase(draft, places, odds, way) for way in (-1, 1))
     # Each word's mean odds in its document, to be read at its neighbours.
     usually = np.zeros(len(draft), np.int8)
-    usually[everywhere] = step(uses.total(own) // uses.sizes).take(uses.groups)
+    usually[everywhere] = step(uses.total(own) // np.maximum(uses.sizes, 1)).take(uses.groups)
     return {
-        "others": elsewhere(uses, own, inside).take(rows),
+        "others": elsewhere(uses, own, inside, rows),
         "others_likely": np.minimum(magnitude(uses.total(likely).take(groups) - likely.take(rows)), 4),
         "all_uses": np.minimum(magnitude(uses.sizes), 6).take(groups),
         "usually_before": usually.take(places - 1),

@@ -9,7 +9,7 @@ import numpy as np
 from lemmend.text import tags
 from lemmend.text.arrays import Bools, Ints, distinct
 from lemmend.text.draft import Draft
-from lemmend.text.lexicon import Hashes
+from lemmend.text.lexicon import word_hash
 from lemmend.text.models import Cue, magnitude, share
 from lemmend.text.senses import senses
 from lemmend.text.sentences import zones
@@ -19,35 +19,32 @@ from lemmend.text.words import EDGE, ENDS_STOP, HAS_DIGIT, HAS_LETTER, OPENS_ALN
 
 # Two styles of writing beside those of the zones.
 TITLE_STYLE, BYLINE_STYLE = len(ZONES), len(ZONES) + 1
+# SCOWL's levels as grades from 0 to 6.
+_GRADES = np.searchsorted((20, 35, 50, 60, 70, 80), np.arange(256))
 
 
 @functools.cache
-def _ranks_by_hash() -> tuple[Hashes, Ints]:
-    order = np.argsort(common_words())
-    return common_words().take(order), order
+def _ranks() -> dict[int, int]:
+    return {word: rank for rank, word in enumerate(common_words().tolist())}
 
 
-def _ranks(hashes: Hashes) -> Ints:
-    known, ranks = _ranks_by_hash()
-    rows = np.searchsorted(known, hashes).clip(max=len(known) - 1)
-    found: Ints = ranks.take(rows) * (known.take(rows) == hashes)
-    return found
+def _standing(word: str) -> tuple[int, int, int]:
+    lower = word.lower()
+    return _ranks().get(word_hash(lower), 0), *senses(lower)
 
 
 def word_cues(words: Words) -> dict[str, Ints]:
     """For every string: which common word it is, and how the articles and the dictionaries have it."""
-    hashes = words.trait("word")
+    rank, topic, name = words.values(_standing, np.arange(len(words.trait("word"))), (np.uint16, 3)).T
     counts = [words.listed(column).astype(np.int32) for column in ("lower", "title", "upper", "mixed")]
     lower, total, most = counts[0], functools.reduce(np.add, counts), functools.reduce(np.maximum, counts)
-    level, name_level = (
-        np.searchsorted((20, 35, 50, 60, 70, 80), words.listed(column)) for column in ("level", "name_level")
-    )
-    cited, rank, (topic, name) = words.listed("cited_capital"), _ranks(hashes), senses(hashes)
+    level, name_level = (_GRADES.take(words.listed(column)) for column in ("level", "name_level"))
+    cited, shape = words.listed("cited_capital"), words.trait("shape")
     cues = {
         "rank": rank,
         # A rarer word is known by its shape.
-        "common": np.where((rank > 0) & (rank < 3072), rank, 3072 + words.trait("shape") % 1021),
-        "frequent": np.where((rank > 0) & (rank < 256), rank, 256 + words.trait("shape") % 251),
+        "common": np.where((rank > 0) & (rank < 3072), rank, 3072 + shape % 1021),
+        "frequent": np.where((rank > 0) & (rank < 256), rank, 256 + shape % 251),
         "usual": (np.stack(counts).argmax(axis=0) + 1) * (total > 0) * 8 + share(most, total),
         # The log-odds of capitals, in steps of one half.
         "odds": np.clip(magnitude((total - lower + 1) ** 2 * 256 // (lower + 1) ** 2), 0, 17),
@@ -115,15 +112,23 @@ def in_document(docs: Ints, codes: Ints) -> Ints:
 
 
 class Uses:
-    """Some tokens, grouped so that the uses of one string in one document are together."""
+    """Some tokens, numbered by the group that each is in."""
 
-    def __init__(self, docs: Ints, codes: Ints) -> None:
-        self.groups, self.keys = distinct(in_document(docs, codes))
-        self.sizes = np.bincount(self.groups, minlength=len(self.keys))
+    def __init__(self, groups: Ints) -> None:
+        self.groups, self.sizes = groups, np.bincount(groups)
+
+    @classmethod
+    def of(cls, draft: Draft, places: Ints) -> Uses:
+        """The uses of one word in one document, in any case, are a group."""
+
+        def find() -> Ints:
+            return distinct(in_document(draft.doc(np.arange(len(draft))), draft.trait("lower")))[0]
+
+        return cls(draft.placed("uses", find).take(places))
 
     def total(self, values: Ints | Bools) -> Ints:
         """For each group, the sum of its tokens' values."""
-        return np.bincount(self.groups, values, len(self.keys)).astype(np.int32)
+        return np.bincount(self.groups, values, len(self.sizes)).astype(np.int32)
 
     def share(self, chosen: Bools) -> Ints:
         """For each group, the share of its tokens that are chosen."""

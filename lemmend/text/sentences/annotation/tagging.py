@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from lemmend.text import tags
-from lemmend.text.arrays import Bools, Ints, numbers
+from lemmend.text.arrays import Bools, Ints, numbers, offsets
 from lemmend.text.changes import Tags
 from lemmend.text.clean.links import is_link
 from lemmend.text.draft import Draft
@@ -32,19 +32,19 @@ SCREEN = Network(
         12: "tag case initial source, tag classes support, tag case-1 case+1, common-1, common+1",
     },
 )
-# A token passes the screen if the odds that its tag is wrong are better than about 1 to 90.
-_LEAST_ODDS = -9 * UNIT // 2
+# A token passes the screen if the odds that its tag is wrong are better than about 1 to 55.
+_LEAST_ODDS = -4 * UNIT
 
 TAGGER = Network(
     "tags",
     classes=len(UPOS),
-    width=48,
+    width=32,
     features={
-        14: "rank, frequent tag, tag-1 tag tag+1",
+        14: "rank, frequent tag, frequent tag+1, frequent-1 tag, frequent frequent+1, common case, tag-1 tag tag+1",
         12: """common-1, common+1, suffix, suffix+1, shape case, tag source, tag case initial source,
         classes reduced tag, odds support, dictionary name, topic, tag-1 case-1 initial-1, tag+1 case+1,
         tag-2 case-2, tag+2 case+2, classes-1 classes+1, tag-3 tag+3, style build, capitals uses, proper nominal,
-        ahead behind""",
+        initial capitals tag, ahead behind""",
         9: "frequent-2, frequent+2",
     },
 )
@@ -54,6 +54,7 @@ _LEAST_LEAD = np.array([UNIT // 4, UNIT // 4, UNIT])
 # In a document with capitals where fewer tags than one in so many look wrong, we would spoil as many as we mend.
 _WELL_TAGGED = 70
 
+_CLAUSE_MARKS = tags.tag_set(tags.VERB, tags.AUX, tags.PUNCT, tags.SCONJ, tags.ADP, tags.NO_TAG)
 _MARKS = frozenset(".,;:!?()[]{}\"'“”‘’„«»‹›…—–-¿¡`")
 # `3:1` and `4–7` have symbols, and `the dogs' tails` a particle.
 _OTHER_USES = {tags.SYM: frozenset(":–-"), tags.PART: frozenset("'’")}
@@ -104,19 +105,22 @@ def screen_context(draft: Draft, by_word: dict[str, Ints], source: Ints) -> Cont
     return Context(draft, places, by_word, token_cues(draft), {"source": source.take(draft.doc(places))})
 
 
-def _next_tag(draft: Draft, places: Ints, step: int) -> Ints:
-    """The tag of the nearest verb, stop or conjunction on one side, and how far off it is. It shows a clause."""
-    marks = np.flatnonzero(tags.tag_set(tags.VERB, tags.AUX, tags.PUNCT, tags.SCONJ, tags.ADP, tags.NO_TAG)[draft.tag])
-    nearest = marks.take(np.searchsorted(marks, places, "right") if step > 0 else np.searchsorted(marks, places) - 1)
-    found: Ints = draft.tag.take(nearest) * 4 + np.minimum(magnitude(np.abs(nearest - places)), 3)
-    return found
+def _clause_cues(draft: Draft, places: Ints) -> dict[str, Cue]:
+    """On each side, the tag of the nearest verb, mark, conjunction or preposition, and how far off it is."""
+    is_mark = _CLAUSE_MARKS.take(draft.tag)
+    marks, earlier = np.flatnonzero(is_mark), offsets(is_mark)
+    nearest = {"behind": marks.take(earlier.take(places) - 1), "ahead": marks.take(earlier.take(places + 1))}
+    return {
+        side: draft.tag.take(mark) * 4 + np.minimum(magnitude(np.abs(mark - places)), 3)
+        for side, mark in nearest.items()
+    }
 
 
 def tagger_context(draft: Draft, by_word: dict[str, Ints], screened: Context, passed: Bools) -> Context:
     """The tokens that passed the screen, with what all the uses of each word in its document show."""
     everywhere, places = screened.places, screened.places[passed]
     lower = draft.trait("lower")
-    uses = Uses(draft.doc(everywhere), lower.take(everywhere))
+    uses = Uses.of(draft, everywhere)
     inside, tag = ~initials(draft).take(everywhere), draft.tag.take(everywhere)
     counted = uses.total(inside)
     by_group = {
@@ -129,8 +133,7 @@ def tagger_context(draft: Draft, by_word: dict[str, Ints], screened: Context, pa
     by_place |= {
         "source": screened["source"][passed],
         "reduced": draft.words.trait("lower").take(draft.lemma.take(places)) != lower.take(places),
-        "ahead": _next_tag(draft, places, 1),
-        "behind": _next_tag(draft, places, -1),
+        **_clause_cues(draft, places),
     }
     return Context(draft, places, by_word, token_cues(draft), by_place)
 
