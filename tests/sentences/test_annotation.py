@@ -113,7 +113,7 @@ TREEBANK = (
 def test_a_well_tagged_document_keeps_even_an_odd_tag():
     odd = "We/we/PRON know/VERB why/SCONJ she/PRON left/leave/VERB ."
     assert not changed(repaired(TREEBANK * 5 + odd), "pos")
-    assert analysis(repaired(" | ".join([odd] * 5)), "why")[1] == "ADV"
+    assert analysis(repaired(" | ".join([odd] * 8)), "why")[1] == "ADV"
 
 
 def test_only_a_names_lemma_has_capitals():

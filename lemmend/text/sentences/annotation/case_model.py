@@ -13,6 +13,7 @@ from lemmend.text import tags
 from lemmend.text.arrays import Bools, Ints, distinct, numbers, offsets, ranges
 from lemmend.text.draft import Draft
 from lemmend.text.genre import is_scientific
+from lemmend.text.lexicon import word_list
 from lemmend.text.models import UNIT, Context, Cue, magnitude, share
 from lemmend.text.sentences.annotation import acronyms
 from lemmend.text.sentences.annotation.case_screen import capital_odds, elsewhere, screen_context, step, verdict_cues
@@ -43,9 +44,7 @@ CASE = Network(
         9: "opener, closer",
     },
 )
-_CHEMISTRY = tags.word_set(
-    "solution solvent aqueous ion ions catalyst synthesized nanoparticles spectra nmr mmol oxide metal metals reaction"
-)
+_CHEMISTRY = word_list("chemistry_words")
 # A word among so many first tokens is likely to be the document's subject.
 _OPENING = 40
 # A text of fewer tokens shows little of itself. It has no opening, and is taken to have the usual percentage of names.

@@ -51,9 +51,11 @@ TAGGER = Network(
 # How far a new tag must lead the old, for each source of capitals; below that it is only suggested. A tagger that saw
 # the capitals is right more often than one that did not.
 _LEAST_LEAD = np.array([UNIT // 4, UNIT // 4, UNIT])
-# In a document with capitals where fewer tags than one in so many look wrong, we would spoil as many as we mend.
-_WELL_TAGGED = 70
+# In a document with capitals where only a few tags look wrong, and fewer than one in so many more, we would spoil as
+# many as we mend. In a treebank about 1 in 150 looks wrong, and in spaCy's output 1 in 50.
+_SLIPS, _WELL_TAGGED = 3, 100
 
+_SIGNS = tags.tag_set(tags.SYM, tags.PUNCT, tags.CCONJ)
 _CLAUSE_MARKS = tags.tag_set(tags.VERB, tags.AUX, tags.PUNCT, tags.SCONJ, tags.ADP, tags.NO_TAG)
 _MARKS = frozenset(".,;:!?()[]{}\"'“”‘’„«»‹›…—–-¿¡`")
 # `3:1` and `4–7` have symbols, and `the dogs' tails` a particle.
@@ -144,11 +146,31 @@ def passes(screened: Context) -> Bools:
     return passed
 
 
+def _may_become(draft: Draft, context: Context, tag: Ints) -> Bools:
+    """Whether each token can have this new tag. The teacher errs in these ways too often to be trusted."""
+    places = context.places
+    allowed = np.where(draft.has(places, HAS_LETTER | HAS_DIGIT), tag != tags.PUNCT, _SIGNS.take(tag))
+    # `rule-based` is no form of a verb `rule-base`.
+    allowed &= (tag != tags.VERB) | ~draft.has(places, HAS_HYPHEN)
+    if "restore-case" in draft.options.off:
+        # Without its capital, a name looks like any other word.
+        allowed &= (context["source"] != GUESSED) | (context["tag"] != tags.PROPN)
+    return allowed
+
+
+def _is_well_tagged(draft: Draft, source: Ints, wrong: Ints) -> Bools:
+    """Which documents should keep their tags, given the places where those look wrong."""
+    # Penn tags do not draw all the distinctions of UPOS.
+    is_upos = numbers(draft.documents["tagset"]) == "upos"
+    found: Bools = (source == SEEN) & is_upos & ((draft.per_document(wrong) - _SLIPS) * _WELL_TAGGED < draft.lengths)
+    return found
+
+
 @rule("retag")
 def retag(draft: Draft) -> Tags:
     """The tag does not fit the word, its capitals and its neighbours, by the conventions of Universal Dependencies.
 
-    A document that came with capitals and is well tagged, such as a treebank, keeps every tag.
+    A document that came with capitals and UPOS tags and is well tagged, such as a treebank, keeps every tag.
     """
     given_tags(draft)
     by_word, source = word_cues(draft.words), sources(draft)
@@ -158,15 +180,9 @@ def retag(draft: Draft) -> Tags:
     scores = TAGGER.score(context)
     scores[:, tags.PROPN] += SURNAME_ODDS * is_named.take(context.places)
     best = scores.argmax(axis=1)
-    differs = best != draft.tag.take(context.places)
-    # `rule-based` is no form of a verb `rule-base`, though the teacher often takes it for one.
-    differs &= (best != tags.VERB) | ~draft.has(context.places, HAS_HYPHEN)
-    if "restore-case" in draft.options.off:
-        # Without its capital, a name looks like any other word.
-        differs &= (context["source"] != GUESSED) | (context["tag"] != tags.PROPN)
+    differs = (best != context["tag"]) & _may_become(draft, context, best)
     places, best, scores = context.places[differs], best[differs], scores[differs]
     gain = scores[np.arange(len(best)), best] - scores[np.arange(len(best)), draft.tag.take(places)]
     sure = gain >= _LEAST_LEAD.take(source).take(draft.doc(places))
-    is_well_tagged = (source == SEEN) & (draft.per_document(places[sure]) * _WELL_TAGGED < draft.lengths)
     change = Tags(places, best.astype(np.int8), confidence=probability(lead(scores, best)), doubtful=~sure)
-    return change.only(draft.in_documents(places, ~is_well_tagged))
+    return change.only(draft.in_documents(places, ~_is_well_tagged(draft, source, places[sure])))

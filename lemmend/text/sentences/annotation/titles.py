@@ -8,17 +8,15 @@ import numpy as np
 
 from lemmend.text.changes import Replacements
 from lemmend.text.draft import Draft
-from lemmend.text.lexicon import TITLE, lexicon
+from lemmend.text.lexicon import TITLE, lexicon, word_list
 from lemmend.text.rules import rule
 from lemmend.text.sentences.annotation.cues import BYLINE_STYLE, TITLE_STYLE, styles
 from lemmend.text.sentences.annotation.spellings import PART, parts_of, spelling
-from lemmend.text.tags import word_set
 from lemmend.text.words import HAS_CAPITAL, HAS_LETTER, LONGEST_WORD
 
-_SMALL_WORDS = word_set(
-    "a an the and but or nor as at by for from in into of on onto per to via vs with et al "
-    "da de del della den der di do dos du la le ten ter van von"
-)
+_SMALL_WORDS, _LIFE_SCIENCE = word_list("small_words"), word_list("life_science_words")
+# Journals of the life sciences mostly write a title like a sentence. Their texts have such a word this often.
+_LIFE_SCIENCE_TOKENS = 400
 
 
 def _as_in_title(word: str, is_name: bool, follows_capital: bool) -> str:
@@ -41,6 +39,8 @@ def title_case(draft: Draft) -> Replacements:
     places = np.flatnonzero((style == TITLE_STYLE) | (style == BYLINE_STYLE))
     places = places[draft.has(places, HAS_LETTER) & (draft.trait("length").take(places) <= LONGEST_WORD)]
     places = places[draft.in_documents(places, ~draft.cased & ("restore-case" not in draft.options.off))]
+    is_life_science = draft.mentions(_LIFE_SCIENCE) * _LIFE_SCIENCE_TOKENS > draft.lengths
+    places = places[(style.take(places) == BYLINE_STYLE) | draft.in_documents(places, ~is_life_science)]
     # A genus has a capital, and is no everyday word.
     after_genus = draft.has(places - 1, HAS_CAPITAL) & (draft.words.listed("level")[draft.token[places - 1]] > 50)
     spellings = map(_as_in_title, draft.spell(places), (style[places] == BYLINE_STYLE).tolist(), after_genus.tolist())
