@@ -46,7 +46,7 @@ def furniture_lines(lines: list[str], gold: dict[str, Any]) -> Bools:
         alike[re.sub(r"\d+", "#", "".join(line.split()))].append(number)
     chosen = np.zeros(len(lines) + 2, np.bool_)
     for form, found in alike.items():
-        if len(found) >= 3 and len(_letters(form)) >= 4 and np.median(np.diff(found)) >= SHORTEST_PAGE:
+        if len(found) >= 3 and len(_letters(form)) >= 3 and np.median(np.diff(found)) >= SHORTEST_PAGE:
             columns = zip(*(map(int, re.findall(r"\d+", lines[number])) for number in found), strict=False)
             rises = [np.diff([float(value) for value in column]) for column in columns]
             steady = all(np.mean((rise >= 0) & (rise <= 4)) > 0.7 for rise in rises)
@@ -154,8 +154,8 @@ def real_heads(draft: Draft, furniture: Bools) -> Iterator[list[str]]:
     middles = np.unique(found.firsts + found.size // 2)
     for at in middles[_shares(found, furniture)[middles] > 0.8].tolist():
         text = " ".join(draft.spell(np.arange(found.starts[at], found.ends[at]))).lower()
-        text = re.sub(rf"(?<!\S){found.pages[at]}(?!\S)", "N", text) if counters[at] else text
-        yield re.sub(r"N (of|/) \d+(?!\S)", r"N \1 T", text).split()
+        text = re.sub(rf"(?<!\S)s?{found.pages[at]}(?![\d,.:–-])", "N ", text) if counters[at] else text
+        yield re.sub(r"N +(of|/) \d+(?!\S)", r"N \1 T", text).split()
 
 
 def train_running_heads(batches: list[Batch]) -> None:
@@ -173,7 +173,7 @@ def train_running_heads(batches: list[Batch]) -> None:
         heads += real_heads(draft, furniture)
     for draft, furniture in laid_out(batches, heads):
         add(draft, furniture, 1)
-    examples.fit(epochs=20, rate=0.15, dropout=0.1)
+    examples.fit(epochs=20, rate=0.12, dropout=0.25)
 
 
 STEPS = {"stray-number": train_stray_numbers, "running-head": train_running_heads, "page-number": train_page_numbers}

@@ -99,10 +99,11 @@ class Layout:
         places = self.spaced(self.rng.choice([0.05, 0.1, 0.2, 0.35]))
         return [self.near("between", place) if self.rng.random() < tidy else self.gap(place) for place in places]
 
-    def first_number(self) -> int:
-        return self.rng.choice(
-            [1, 1, 2, 2, self.rng.randint(3, 60), self.rng.randint(60, 1400), self.rng.randint(1900, 2015)]
-        )
+    def first_number(self, years: float = 0.25) -> int:
+        """Where a series starts. `years` is the chance that it runs through numbers that look like years."""
+        rng = self.rng
+        usual = rng.choice([1, 1, 2, 2, rng.randint(3, 60), rng.randint(60, 1400)])
+        return rng.randint(1850, 2020) if rng.random() < years else usual
 
     def phrase(self, pattern: list[str], last: int = 0) -> list[str]:
         rng = self.rng
@@ -127,9 +128,12 @@ class Layout:
 
     def add_furniture(self, heads: list[list[str]]) -> None:
         rng, missing = self.rng, self.rng.choice([0, 0, 0.1, 0.3])
-        first, ends = self.first_number(), self.page_ends()
+        first, ends = self.first_number(years=0.01), self.page_ends()
         patterns = rng.choices(heads, k=rng.choice([1, 1, 2]))
         sides = [self.phrase(pattern, first + len(ends) - rng.choice([0, 1])) for pattern in patterns]
+        if len(sides) == 1 and sides[0][0] == "N" and rng.random() < 0.5:
+            # The number stands at the outer edge of each page.
+            sides.append([*sides[0][1:], "N"])
         for number, place in enumerate(ends, first):
             if rng.random() >= missing:
                 self.put(place, sides[number % len(sides)], number, True)

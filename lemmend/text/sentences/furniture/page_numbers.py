@@ -178,6 +178,8 @@ def page_number(draft: Draft) -> Iterator[Proposal]:
     if not len(places := chosen.found.starts):
         return
     scores = MODEL.score(context(chosen))
+    # A number must be believed, and so must its sequence.
+    scores = np.minimum(scores, chosen.found.median(scores))
     for place, score, chance in zip(places.tolist(), scores.tolist(), probability(scores).tolist(), strict=True):
         if score >= DOUBTFUL:
             yield Proposal(*chosen.mended.get(place, (place, place + 1, [])), chance, doubtful=score < SURE)

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import itertools
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from lemmend.text.arrays import Bools, Ints, run_starts, sorted_set
 from lemmend.text.draft import Draft
+from lemmend.text.lexicon import word_hash
 from lemmend.text.sentences.furniture.evidence import LONGEST_PAGE, NUMBERED_WORDS, SHORTEST_PAGE
 from lemmend.text.sentences.numerals import integers
 from lemmend.text.tags import FUNCTION_WORDS
-from lemmend.text.words import EDGE, HAS_LETTER
+from lemmend.text.words import EDGE, HAS_DIGIT, HAS_LETTER, HAS_MARK
 
 # In tokens: what must recur for a phrase to be found, and how far it may then reach to either side.
 SEED, LONGEST = 3, 60
@@ -23,6 +25,10 @@ LEAST_PAGES = 3
 LONGEST_STEP = 4
 # The shape that all whole numbers share.
 _NUMBER = 1
+# A page number of a supplement, `s277`, or one that ran into the head, `2scientific`.
+_GLUED = re.compile(r"(s?)([1-9]\d{0,3})((?:[^\W\d_]{4,})?)")
+# The share of the pages that must agree on a word; on the others it may have run into the text.
+_MOST = 0.8
 # So many pages do not agree on a word by chance.
 _MANY_PAGES = 5
 # In characters: a stop after a longer word ends a sentence.
@@ -31,17 +37,19 @@ _CAPTIONS = ("figure", "fig", "table")
 
 
 class Repeat(NamedTuple):
-    starts: list[int]
-    ends: list[int]
-    # The places of the page numbers, where the phrase has one.
-    counters: list[int] | None
+    starts: Sequence[int]
+    ends: Sequence[int]
+    # The places and the values of the page numbers; empty if the phrase has none.
+    counters: list[int]
+    pages: list[int]
 
 
-def _seeds(draft: Draft, anchors: Ints, shapes: Ints, values: Ints) -> list[list[int]]:
-    """The starts of each run of SEED tokens, at an anchor, that recurs a page or two apart through a document."""
-    starts = sorted_set(np.concatenate([anchors, anchors - SEED + 1]))
+def _seeds(draft: Draft, anchors: Ints, shapes: Ints, values: Ints) -> list[tuple[list[int], bool]]:
+    """The runs of SEED tokens, at an anchor, that recur a page or two apart: their starts, and whether they count."""
+    starts = sorted_set(np.concatenate([anchors - step for step in range(SEED)]))
     inside = (draft.token.take(starts) != EDGE) & (draft.token.take(starts + SEED - 1) != EDGE)
     starts = starts[inside & np.any([draft.has(starts + step, HAS_LETTER) for step in range(SEED)], axis=0)]
+    starts = starts[~np.any([draft.is_among(starts + step, _CAPTIONS) for step in (0, SEED - 1)], axis=0)]
     keys = draft.doc(starts).astype(np.uint64)
     for step in range(SEED):
         keys = keys * np.uint64(0x9E3779B97F4A7C15) + shapes.take(starts + step).astype(np.uint64)
@@ -58,10 +66,10 @@ def _seeds(draft: Draft, anchors: Ints, shapes: Ints, values: Ints) -> list[list
     paged &= spans < 2 * LONGEST_PAGE * (counts - 1)
     # A few pages must span most of the document; many that are numbered may be one part of it.
     lengths = draft.lengths.take(draft.doc(starts.take(firsts)))
-    numbered = 2 * np.add.reduceat(in_step & (rises > 0), firsts, dtype=np.intp) > counts
+    numbered = 2 * np.add.reduceat(in_step & (rises > 0), firsts, dtype=np.intp) >= counts
     paged &= (spans * (counts + 2) > 0.7 * lengths * (counts - 1)) | (numbered & (counts > _MANY_PAGES))
-    chosen = zip(firsts[paged].tolist(), counts[paged].tolist(), strict=True)
-    return sorted((starts[first : first + count].tolist() for first, count in chosen), key=lambda s: (-len(s), s[0]))
+    order = np.flatnonzero(paged)[np.lexsort((starts.take(firsts)[paged], -counts[paged]))]
+    return [(starts[firsts[at] : firsts[at] + counts[at]].tolist(), numbered.item(at)) for at in order.tolist()]
 
 
 class _Grower:
@@ -76,17 +84,33 @@ class _Grower:
         # For each seed's start, the place of its page number.
         self.counter: dict[int, int] = {}
 
-    def _in_step(self, members: list[int], offset: int) -> list[int]:
-        """The members whose number at this offset is the usual one, or counts the pages."""
+    def _agreeing(self, members: list[int], offset: int) -> Iterator[list[int]]:
+        """The members in sets that agree at this offset: on a word, on a number, or on counting the pages."""
+        by_shape = defaultdict(list)
+        for member in members:
+            by_shape[self.shape[member + offset]].append(member)
+        for alike in by_shape.values():
+            if len(alike) < LEAST_PAGES:
+                continue
+            if not self.value[alike[0] + offset]:
+                yield alike
+            elif counting := self._counting(alike, offset):
+                yield counting
+            else:
+                by_value = defaultdict(list)
+                for member in alike:
+                    by_value[self.value[member + offset]].append(member)
+                yield from (same for same in by_value.values() if len(same) >= LEAST_PAGES)
+
+    def _counting(self, members: list[int], offset: int) -> list[int]:
+        """The members that keep step, if their number at this offset rises as a page number does."""
         values = [self.value[member + offset] for member in members]
-        usual, count = Counter(values).most_common(1)[0]
-        if 3 * count >= 2 * len(members):
-            return [member for member, value in zip(members, values, strict=True) if value == usual]
+        if len(set(values)) < max(LEAST_PAGES, len(values) // 3):
+            return []
         # A PDF may hold a head twice over.
         rises = [0 <= after - before <= LONGEST_STEP for before, after in itertools.pairwise(values)]
         before = members[0] + offset - 1
-        label = self.token[before - self.dot[self.token[before]]]
-        if 3 * sum(rises) < 2 * len(rises) or len(set(values)) < LEAST_PAGES or self.numbered[label]:
+        if 3 * sum(rises) < 2 * len(rises) or self.numbered[self.token[before - self.dot[self.token[before]]]]:
             return []
         kept = [member for at, member in enumerate(members) if any(rises[max(at - 1, 0) : at + 1])]
         for member in kept:
@@ -95,30 +119,24 @@ class _Grower:
 
     def _reach(self, seeds: list[int], edge: int, step: int) -> dict[int, int]:
         """How far each seed goes on agreeing with most others, or with those of every second page."""
-        most = max(LEAST_PAGES, 0.8 * len(seeds))
+        most = max(LEAST_PAGES, _MOST * len(seeds))
         order = {seed: number for number, seed in enumerate(seeds)}
         reach, groups = dict.fromkeys(seeds, 0), [(seeds, 0, 0)]
         while groups:
             members, depth, parted_at = groups.pop()
-            branches, offset = defaultdict(list), edge + step * (depth + 1)
-            for member in members if depth < LONGEST else ():
-                branches[self.shape[member + offset]].append(member)
-            for shape, alike in branches.items():
-                if len(alike) < max(LEAST_PAGES, len(seeds) // 3) or self._ends(
-                    alike[0] + offset, len(alike), len(seeds)
-                ):
-                    continue
-                branch = self._in_step(alike, offset) if shape == _NUMBER else alike
-                goes_on = len(branch) >= max(LEAST_PAGES, 0.8 * len(members))
-                alternates = [order[after] - order[before] == 2 for before, after in itertools.pairwise(branch)]
-                if not goes_on and (len(branch) < LEAST_PAGES or 2 * sum(alternates) <= len(alternates)):
+            offset = edge + step * (depth + 1)
+            for branch in self._agreeing(members, offset) if depth < LONGEST else ():
+                place, goes_on = branch[0] + offset, len(branch) >= _MOST * len(members)
+                alternates = (order[after] - order[before] == 2 for before, after in itertools.pairwise(branch))
+                if self._ends(place, len(branch), len(seeds)) or not (goes_on or 2 * sum(alternates) >= len(branch)):
                     continue
                 parted = parted_at if goes_on else depth
                 groups.append((branch, depth + 1, parted))
                 # `the` or a comma may agree by chance, unless all of several pages have it.
-                common = shape != _NUMBER and self.common[self.token[branch[0] + offset]]
+                common = not self.value[place] and self.common[self.token[place]]
                 chance = common and len(branch) < max(len(members), LEAST_PAGES + 1)
-                if not chance and (len(branch) >= most or depth + 1 - parted >= SEED):
+                counts = self.counter.get(branch[0]) == place
+                if not chance and (len(branch) >= most or depth + 1 - parted >= SEED or counts):
                     reach.update(dict.fromkeys(branch, depth + 1))
         # One word of a longer phrase is more likely the text's own.
         usual = sorted(reach.values())[len(reach) // 2]
@@ -135,34 +153,43 @@ class _Grower:
     def grown(self, seeds: list[int]) -> Repeat | None:
         self.counter = {}
         for offset in range(SEED):
-            if len(seeds) >= LEAST_PAGES and self.shape[seeds[0] + offset] == _NUMBER:
-                seeds = self._in_step(seeds, offset)
+            seeds = max(self._agreeing(seeds, offset), key=len, default=[])
         if len(seeds) < LEAST_PAGES:
             return None
         left, right = self._reach(seeds, 0, -1), self._reach(seeds, SEED - 1, 1)
         spans = {seed: (seed - left[seed], seed + SEED + right[seed]) for seed in seeds}
         counted = [seed for seed in seeds if spans[seed][0] <= self.counter.get(seed, -1) < spans[seed][1]]
-        counters = [self.counter[seed] for seed in counted] if len(counted) >= LEAST_PAGES else None
-        kept = counted if counters else seeds
-        return Repeat([spans[seed][0] for seed in kept], [spans[seed][1] for seed in kept], counters)
+        counters = [self.counter[seed] for seed in counted] if len(counted) >= LEAST_PAGES else []
+        starts, ends = zip(*map(spans.__getitem__, counted if counters else seeds), strict=True)
+        return Repeat(starts, ends, counters, [self.value[place] for place in counters])
+
+
+def _glued(word: str) -> tuple[int, int] | None:
+    """The shape and the value of a word that may hold a page number."""
+    found = _GLUED.fullmatch(word.lower())
+    return (word_hash(f"{found[1]}#{found[3]}"), int(found[2])) if found and (found[1] or found[3]) else None
 
 
 def repeats(draft: Draft, imprint: Bools) -> Iterator[Repeat]:
     """The phrases with a page number or one of the `imprint` strings, those on most pages first."""
+    words = draft.words
     places, numbers = integers(draft)
-    shapes, values = draft.trait("word").copy(), np.zeros(len(draft), np.int32)
-    shapes[places], values[places] = _NUMBER, numbers
-    imprints = draft.where(imprint)
-    seeds = _seeds(draft, np.concatenate([places, imprints]), shapes, values)
-    grower, seen = _Grower(draft, shapes, values), set[int]()
-    for starts in seeds:
-        # Every seed within a phrase leads to that phrase again.
-        if sum(start not in seen or start + SEED - 1 not in seen for start in starts) < 2:
+    word_shapes, word_values = words.trait("word").copy(), np.zeros(len(words), np.int32)
+    for code, glued in words.results(_glued, words.having(HAS_DIGIT | HAS_LETTER, lacking=HAS_MARK)).items():
+        word_shapes[code], word_values[code] = glued
+    word_shapes[draft.token.take(places)], word_values[draft.token.take(places)] = _NUMBER, numbers
+    shapes, values = draft.each(word_shapes), draft.each(word_values)
+    grower, seen, counted = _Grower(draft, shapes, values), set[int](), set[int]()
+    for starts, numbered in _seeds(draft, np.concatenate([places, draft.where(imprint)]), shapes, values):
+        # Every seed within a phrase leads to that phrase again, unless it has the page number that the phrase lacks.
+        done = counted if numbered else seen
+        if sum(start not in done or start + SEED - 1 not in done for start in starts) < 2:
             continue
         if not (repeat := grower.grown(starts)):
             continue
-        for start, end in zip(repeat.starts, repeat.ends, strict=True):
-            seen.update(range(start, end))
+        covered = [place for span in zip(repeat.starts, repeat.ends, strict=True) for place in range(*span)]
+        seen.update(covered)
+        counted.update(covered if repeat.counters else ())
         middle = len(repeat.starts) // 2
         if repeat.counters or imprint.take(draft.token[repeat.starts[middle] : repeat.ends[middle]]).any():
             yield repeat

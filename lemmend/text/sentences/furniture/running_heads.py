@@ -21,11 +21,11 @@ from lemmend.text.words import HAS_DIGIT, HAS_LETTER, HAS_STOP
 # The odds that one occurrence of a recurring phrase is furniture. The cues are those of `Series` and `_wording`.
 MODEL = Model(
     "running-head",
-    """size, page, even, roughly_even size, skips, margin counter, best_step, worst_step, outermost worst_step,
-    left right, bridge english, same_left, same_right, inside, inside size, after_stop, after_stop size, after_mark,
+    """size, page, even, roughly_even size, skips, margin numbered, best_step, worst_step, outermost worst_step,
+    left right, bridge english, same_left, same_right, inside, inside size, after_stop, after_mark,
     before_mark, among_numbers, hanging english, cuts english, cut_share english, same_lefts, same_rights,
-    counter, counter imprint, counter cuts english, length, whole, grammar, verbs, brackets, opening, closing,
-    joined english, joins english, figures counter, bars, grammar imprint, length counter, alternates""",
+    counter, numbered imprint, numbered cuts english, length, whole, grammar, verbs, brackets, opening, closing stopped,
+    joined english, joins english, figures, bars, grammar imprint, alternates""",
     bits=14,
 )
 # 7 to 1. On held-out documents full of decoys, 2 in 1,000 such removals are wrong.
@@ -83,10 +83,10 @@ def candidates(draft: Draft) -> tuple[Series, Ints]:
     """Every occurrence of a recurring phrase, and the kind of its counter."""
     rows: list[tuple[int, int, int, int, int]] = []
     lined = evidence.has_lines(draft)
-    for number, (starts, ends, counters) in enumerate(repeats(draft, _imprint(draft))):
+    for number, (starts, ends, counters, numbers) in enumerate(repeats(draft, _imprint(draft))):
         trim = _on_whole_lines if lined[draft.doc(np.array(starts[0]))] else _without_punctuation
         spans = [trim(draft, start, end) for start, end in zip(starts, ends, strict=True)]
-        pages = [int(draft.text(place)) for place in counters] if counters else range(len(spans))
+        pages = numbers or range(len(spans))
         at = len(spans) // 2
         counter = _counter_kind(draft, starts[at], counters[at], ends[at], pages[-1]) if counters else 0
         kept = [(number, *span, page, counter) for span, page in zip(spans, pages, strict=True) if span[0] < span[1]]
@@ -125,7 +125,8 @@ def _wording(found: Series) -> Cues:
         "bars": within(words.among("|")) > 0,
         "brackets": np.select([bracketed, unclosed], [1, 2], 0),
         "opening": evidence.kind(draft, starts),
-        "closing": evidence.kind(draft, ends - 1),
+        "closing": evidence.kind(draft, ends - 1) * ~draft.has(ends - 1, HAS_STOP),
+        "stopped": draft.is_among(ends - 1, "."),
         "joined": np.asarray(joined),
         "joins": found.share(np.asarray(joined) > 0),
         "english": draft.in_documents(starts, draft.english),
@@ -144,7 +145,7 @@ def _alternates(found: Series, counters: Ints) -> Ints:
 
 
 def context(found: Series, counters: Ints) -> Context:
-    cues = found.rhythm() | found.flanks() | _wording(found) | {"counter": counters}
+    cues = found.rhythm() | found.flanks() | _wording(found) | {"counter": counters, "numbered": counters > 0}
     cues["alternates"] = _alternates(found, counters)
     return Context(found.draft, found.starts, by_place=cues)
 
