@@ -85,9 +85,8 @@ def test_an_old_release_is_rebuilt_with_its_own_settings_and_suites(prefect_serv
     outcome = lemmend("verify", ARTIFACTS / "ponds" / "releases" / "1.0.0", "--inputs", ponds.write(tmp_path), "--json")
     rebuild = outcome.json["rebuild"]
     assert (rebuild["missing"], rebuild["extra"], rebuild["comparison"]["settings"]) == ([], [], {})
-    # Later rules may repair otherwise, but a new column alone is no difference.
+    # Later rules may repair otherwise.
     assert "input" not in rebuild["comparison"]["causes"]
-    assert "edits/part-00000.parquet" in rebuild["other_bytes"]
 
 
 def test_an_old_export_can_be_released(tmp_path):

@@ -153,7 +153,7 @@ def test_nothing_is_sent_or_fetched_twice(service, bucket):
     assert "PUT" not in dict(service.requests)
     corpus = open_export(bucket.url)
     assert corpus.files("tokens") == corpus.files("tokens")
-    assert len([path for _, path in service.requests if path.endswith(".parquet")]) <= 1
+    assert sum(method == "GET" and path.endswith(".parquet") for method, path in service.requests) == 1
 
 
 def test_what_is_published_is_never_replaced(bucket, artifacts, tmp_path):

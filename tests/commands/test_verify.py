@@ -168,6 +168,15 @@ def test_another_value_row_or_column_is_more_than_other_bytes(made, tmp_path, ch
     assert (found.changed, len(found.other_bytes)) == ([PART], found.files - 1)
 
 
+def test_what_only_a_later_format_has_is_no_difference(made, tmp_path):
+    def as_format_1(manifest):
+        manifest["format_version"] = 1
+        del manifest["files"]["suggestions/part-00000.parquet"]
+
+    old = rewritten(made["release"], tmp_path / "copy", lambda table: table.drop_columns("lemma"), as_format_1)
+    assert check_tables(Corpus(old), Corpus(made["release"])).sound
+
+
 def test_a_plugin_is_recorded_and_never_run_unless_named(made, tmp_path):
     release = made["release"]
     refused = lemmend("verify", release, "--inputs", ponds.write(tmp_path))
