@@ -19,6 +19,8 @@ _FUNCTION_LEMMAS = {
     for tag in listed.split(",")
     for form in forms
 }
+# Plurals that name a kind of people, or a day.
+KIND_ENDINGS = ("ans", "crats", "days", "erners", "ids", "ists", "ites")
 # A rarer verb form, such as `gan` for `gin`, is more often another word.
 _RAREST_IRREGULAR = 60
 _ONE_SYLLABLE_CVC = re.compile(r"(?:[^aeiouy]*|s?qu)[aeiou][^aeiouwxy]")
@@ -161,12 +163,13 @@ def singular(word: str) -> str:
 @remembered
 def kind_named(word: str) -> str:
     """The singular, if this is the plural of a kind that takes a capital: `muslims`, `sundays`, but not `adams`."""
-    if not word.endswith("s") or senses.name_bits(word) or lexicon().is_word(word, 50):
-        return ""
     for stem in plural_stems(word):
         bits = senses.name_bits(stem)
-        # Adam and Lewis are kinds in some sense too, but no adjectives.
-        if bits & senses.KIND and (bits & senses.ADJECTIVE or not bits & senses.PERSON):
+        if len(stem) <= 2 or not bits & senses.KIND:
+            continue
+        # An Adam is a kind of man too, so a stem that shows nothing must have no other reading.
+        is_other = bits & senses.PERSON or senses.name_bits(word) or lexicon().is_word(word, 50)
+        if bits & senses.ADJECTIVE or word.endswith(KIND_ENDINGS) or not is_other:
             return stem
     return ""
 

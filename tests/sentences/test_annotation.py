@@ -1,6 +1,8 @@
 import pytest
 from repairs import analysis, repaired, rules, texts
 
+import lemmend
+
 OPENING = "the/DET team/NOUN wrote/write/VERB a/DET report/NOUN ./PUNCT | "
 
 
@@ -113,7 +115,7 @@ TREEBANK = (
 def test_a_well_tagged_document_keeps_even_an_odd_tag():
     odd = "We/we/PRON know/VERB why/SCONJ she/PRON left/leave/VERB ."
     assert not changed(repaired(TREEBANK * 5 + odd), "pos")
-    assert analysis(repaired(" | ".join([odd] * 8)), "why")[1] == "ADV"
+    assert analysis(repaired(" | ".join([odd] * 15)), "why")[1] == "ADV"
 
 
 def test_only_a_names_lemma_has_capitals():
@@ -131,3 +133,42 @@ def test_a_users_lemma_keeps_its_spelling():
     result = repaired("she/PRON lives/live/VERB in/ADP bombay/NOUN .", repair={"lemmas": {"bombay": "Mumbai city"}})
     assert analysis(result, "bombay")[0] == "Mumbai city"
     assert not rules(result) & {"lemma-for-tag", "lemma-case"}
+
+
+def test_a_participle_in_a_name_is_no_verb():
+    result = repaired(OPENING + "she/PRON left/leave/VERB the/DET united/PROPN states/PROPN in/ADP 1990 .")
+    assert analysis(result, "united")[0].lower() == "united"
+
+
+def test_a_second_run_changes_no_tag_or_lemma():
+    first = repaired(
+        "when/SCONJ the/DET romans/roman/NOUN left/leave/VERB britain/NOUN ,/PUNCT trade/PROPN fell/fall/VERB . | "
+        "we/PRON tested/test/VERB the/DET claim by/ADP training/train/VERB two/NUM cnns/PROPN on/ADP data/datum/NOUN ."
+    )
+    assert {"pos", "lemma"} <= set(first.edits["field"].to_pylist())
+    columns = first.tokens.select(["doc_id", "sentence_id", "token_id", "token", "lemma", "pos"])
+    second = lemmend.repair(columns.rename_columns(["id", "sid", "tid", "token", "lemma", "pos"]))
+    assert not second.edits.num_rows
+
+
+ARTICLE = (
+    "{title} | mara/PROPN olsen/PROPN and/CCONJ tom/PROPN van/PROPN dijk/PROPN | abstract | "
+    + "we/PRON measured/measure/VERB the/DET {topic} in/ADP twelve/NUM towns/town/NOUN and/CCONJ found/find/VERB "
+    "that/SCONJ it/PRON rose/rise/VERB in/ADP every/DET year . | "
+    * 3
+    + "keywords : towns | 1 . introduction | "
+    + "little/ADJ is/be/AUX known/know/VERB about/ADP how/ADV the/DET {topic} changes/change/VERB over/ADP time . | "
+    * 9
+    + "2 . methods | we/PRON asked/ask/VERB each/DET town for/ADP its/PRON records/record/NOUN ."
+)
+
+
+@pytest.mark.parametrize(
+    ("topic", "title"),
+    [("traffic", "A Survey of Traffic in Small Towns"), ("disease", "A survey of disease in small towns")],
+)
+def test_a_title_has_the_capitals_of_its_field(topic, title):
+    damaged = f"a/DET survey of/ADP {topic} in/ADP small/ADJ towns/town/NOUN"
+    result = repaired(ARTICLE.format(title=damaged, topic=topic))
+    assert texts(result)[:2] == [title, "Mara Olsen and Tom van Dijk"]
+    assert analysis(result, "survey") == ("survey", "NOUN")

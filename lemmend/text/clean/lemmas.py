@@ -160,7 +160,7 @@ def name_lemma(word: str, lemma: str, tag: int) -> str | None:
     book = lexicon()
     is_plural = word == lemma + "s" and (
         book.form(word) == book.form(lemma) + "s" != book.form(word).capitalize()
-        or word.endswith("ans")
+        or word.endswith(morphology.KIND_ENDINGS)
         or not (book.value("title", word) + book.value("upper", word) or book.value("name_level", word) <= 60)
     )
     is_verb = tag == tags.VERB and verb_base(word)
@@ -186,7 +186,7 @@ def invented_lemma(word: str, lemma: str, tag: int) -> str | None:
         return word if lexicon().is_word(word) and not lexicon().is_word(lemma) else None
     is_singular = word.endswith(("ss", "us", "is")) and lexicon().is_word(word, 80) and not lexicon().is_word(lemma, 80)
     # Nobody writes `wikinew`, so `wikinews` is no plural.
-    is_singular |= word.endswith("s") and lexicon().value("articles", word) > 0 and lemma not in lexicon().rows
+    is_singular |= word.endswith("s") and lexicon().value("title", word) > 0 and lemma not in lexicon().rows
     return _reduced(word, tag) or (word if is_singular else None)
 
 

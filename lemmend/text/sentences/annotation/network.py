@@ -71,17 +71,20 @@ class Network:
         """A row for each place, with each class's log-odds in UNITs."""
         rows, matrix = self.weights
         tables, slots = np.split(rows, self.first_rows[1:-1]), list(self.slots(context))
-        scores = np.empty((len(context.places), self.classes))
+        scores = np.empty((len(context.places), self.classes), np.int32)
         for start in range(0, len(scores), _BLOCK):
             block = scores[start : start + _BLOCK]
             sums = np.zeros((len(block), rows.shape[1]), np.int16)
+            taken = np.empty_like(sums)
             for table, slot in zip(tables, slots, strict=True):
-                sums += table.take(slot[start : start + _BLOCK], axis=0)
+                # Only in this mode does NumPy write straight to `out`.
+                sums += table.take(slot[start : start + _BLOCK], axis=0, out=taken, mode="clip")
             # Floats hold these whole numbers and their products exactly, and multiply them far faster.
             hidden = np.maximum(sums, 0).astype(np.float64)
             for at in range(0, len(block), _PRODUCT_ROWS):
-                np.matmul(hidden[at : at + _PRODUCT_ROWS], matrix, out=block[at : at + _PRODUCT_ROWS])
-        return scores.astype(np.int32) // (ROW_UNIT * MATRIX_UNIT // UNIT)
+                block[at : at + _PRODUCT_ROWS] = hidden[at : at + _PRODUCT_ROWS] @ matrix
+        scores //= ROW_UNIT * MATRIX_UNIT // UNIT
+        return scores
 
 
 def lead(scores: NDArray[Any], chosen: Ints) -> Ints:

@@ -53,7 +53,7 @@ TAGGER = Network(
 _LEAST_LEAD = np.array([UNIT // 4, UNIT // 4, UNIT])
 # In a document with capitals where only a few tags look wrong, and fewer than one in so many more, we would spoil as
 # many as we mend. In a treebank about 1 in 150 looks wrong, and in spaCy's output 1 in 50.
-_SLIPS, _WELL_TAGGED = 3, 100
+_SLIPS, _WELL_TAGGED = 8, 100
 
 _SIGNS = tags.tag_set(tags.SYM, tags.PUNCT, tags.CCONJ)
 _CLAUSE_MARKS = tags.tag_set(tags.VERB, tags.AUX, tags.PUNCT, tags.SCONJ, tags.ADP, tags.NO_TAG)
@@ -150,8 +150,9 @@ def _may_become(draft: Draft, context: Context, tag: Ints) -> Bools:
     """Whether each token can have this new tag. The teacher errs in these ways too often to be trusted."""
     places = context.places
     allowed = np.where(draft.has(places, HAS_LETTER | HAS_DIGIT), tag != tags.PUNCT, _SIGNS.take(tag))
-    # `rule-based` is no form of a verb `rule-base`.
-    allowed &= (tag != tags.VERB) | ~draft.has(places, HAS_HYPHEN)
+    # `rule-based` is no form of a verb `rule-base`. GUM has a verb in `the United States`, but no user would count one.
+    in_name = (context["tag"] == tags.PROPN) & (context["case"] != LOWER) & (context["initial"] == 0)
+    allowed &= (tag != tags.VERB) | ~(draft.has(places, HAS_HYPHEN) | in_name)
     if "restore-case" in draft.options.off:
         # Without its capital, a name looks like any other word.
         allowed &= (context["source"] != GUESSED) | (context["tag"] != tags.PROPN)
@@ -162,6 +163,8 @@ def _is_well_tagged(draft: Draft, source: Ints, wrong: Ints) -> Bools:
     """Which documents should keep their tags, given the places where those look wrong."""
     # Penn tags do not draw all the distinctions of UPOS.
     is_upos = numbers(draft.documents["tagset"]) == "upos"
+    # A treebank has X for foreign words, which we take for names.
+    wrong = wrong[draft.tag.take(wrong) != tags.X]
     found: Bools = (source == SEEN) & is_upos & ((draft.per_document(wrong) - _SLIPS) * _WELL_TAGGED < draft.lengths)
     return found
 
