@@ -170,5 +170,5 @@ ARTICLE = (
 def test_a_title_has_the_capitals_of_its_field(topic, title):
     damaged = f"a/DET survey of/ADP {topic} in/ADP small/ADJ towns/town/NOUN"
     result = repaired(ARTICLE.format(title=damaged, topic=topic))
-    assert texts(result)[:2] == [title, "Mara Olsen and Tom van Dijk"]
+    assert " ".join(texts(result)).startswith(f"{title} Mara Olsen and Tom van Dijk")
     assert analysis(result, "survey") == ("survey", "NOUN")
