@@ -96,7 +96,7 @@ def _stored(array: pa.Array, final: bool) -> pa.Array:
     codes, strings = encoded(array)
     places, distinct = encoded(strings)
     if len(distinct) < len(strings):
-        codes = np.append(places, -1).take(codes)
+        codes = np.append(places, [-1]).take(codes)
     # The strings go in order of first use, so that the bytes do not depend on how the codes came about.
     heads = codes[run_starts(codes)]
     first = np.full(len(distinct) + 1, len(heads), np.int32)

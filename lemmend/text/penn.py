@@ -63,7 +63,7 @@ def tag_columns(rows: pa.Table, documents: int, last: Bools) -> tuple[pa.Array, 
         fine, fine_strings = encoded(rows["xpos"])
         given = np.append(~np.isin(fine_strings.to_pylist(), [*NEUTRAL, *CODE.keys() - {"SYM"}]), False)
         merged, strings = encoded(pa.concat_arrays([strings, fine_strings]))
-        xpos = np.append(merged, -1).take(np.where(given[fine] & ~kept, fine + len(names), xpos))
+        xpos = np.append(merged, [-1]).take(np.where(given[fine] & ~kept, fine + len(names), xpos))
     return dictionary(upos, pa.array(UPOS)), dictionary(xpos, strings), penn
 
 

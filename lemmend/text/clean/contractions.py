@@ -21,7 +21,7 @@ def contraction(draft: Draft) -> Iterator[Rewrite]:
     codes, strings = encoded(written)
     # The first word has the form, and the others an empty one.
     forms = [*strings.to_pylist(), None]
-    codes = np.append(codes, -1).take(draft.origin)
+    codes = np.append(codes, [-1]).take(draft.origin)
     for start in np.flatnonzero(codes >= 0).tolist():
         if form := forms[codes[start]]:
             end = start + 1

@@ -96,7 +96,7 @@ def as_text(column: pa.ChunkedArray | pa.Array, role: str) -> pa.DictionaryArray
 def recoded(codes: Ints, strings: pa.Array) -> pa.DictionaryArray:
     """The text column for codes into strings that may repeat."""
     merged, distinct = encoded(strings)
-    return dictionary(np.append(merged, -1).take(codes), distinct)
+    return dictionary(np.append(merged, [-1]).take(codes), distinct)
 
 
 def with_columns(table: pa.Table, columns: dict[str, pa.Array]) -> pa.Table:

@@ -165,7 +165,7 @@ def _digest(doc_id: str, bare: bool, text: bytes = b"") -> Any:
 
 def _size(column: pa.ChunkedArray) -> int:
     codes, strings = encoded(column)
-    return int(np.append(numbers(pc.binary_length(strings)), 0).take(codes).sum())
+    return int(np.append(numbers(pc.binary_length(strings)), [0]).take(codes).sum())
 
 
 def _written(column: pa.ChunkedArray, ends_row: bool) -> pa.Array:
