@@ -21,13 +21,15 @@ from sklearn.isotonic import isotonic_regression
 from lemmend.store.parquet import plain_table
 from lemmend.text import clean, confidence, ledger, sentences
 from lemmend.text.arrays import Floats, codes_in, numbers, offsets, whole
+from lemmend.text.draft import Draft
+from lemmend.text.genre import is_scientific
 from lemmend.text.shard import SUGGESTIONS, Shard
 from training.batches import OPTIONS, Batch, each, read_set
 from training.fitting import is_held_out
 from training.verdicts import RightText, right_texts
 
-# What an edit of each set counts for. Real PDFs are the main case, and `gum` is small but alone in its genres.
-WEIGHTS = {"pdf": 1.0, "gum": 2.0, "craft": 0.25}
+# What an edit of each set counts for. `craft` has made-up damage, in a genre for which `pdf` has the real thing.
+WEIGHTS = {"pdf": 1.0, "gum": 1.0, "craft": 0.25}
 # These rules guess nothing, and the training sets cannot judge them: they follow the input's own markup or a table.
 BY_DEFINITION = (
     "case-from-source",
@@ -43,7 +45,7 @@ PRIOR_EDITS = 5
 # A rule counts towards the usual precision from this many judged edits.
 LEAST_EDITS = 20
 # Each point of a curve rests on at least so many edits.
-EDITS_A_POINT, MOST_POINTS = 80, 16
+EDITS_A_POINT, MOST_POINTS = 80, 12
 
 
 def _repaired(shard: Shard) -> Shard:
@@ -72,16 +74,19 @@ def verdicts(folder: Path) -> pd.DataFrame:
 def _claims(batches: list[Batch]) -> pd.DataFrame:
     """With and without source text, and with each rule's own claim as the confidence."""
     frames = []
-    with mock.patch.object(ledger, "confidence_of", lambda rule, claimed: claimed.astype(np.float64)):
+    with mock.patch.object(ledger, "confidence_of", lambda rule, claimed, scientific: claimed.astype(np.float64)):
         for batch in each(batches, WEIGHTS):
             texts = right_texts(batch.shard, batch.gold)
+            scientific = is_scientific(Draft(batch.shard, OPTIONS)).tolist()
+            genres = {doc_id: confidence.GENRES[kind] for doc_id, kind in zip(texts, scientific, strict=True)}
             unseen = pa.array(filter(is_held_out, texts), pa.string())
             for repaired in map(_repaired, (batch.shard, batch.with_source_text())):
                 for repairs in (repaired.edits, repaired.suggestions):
                     # A model is too sure of the documents that it was fitted on. A plain rule was fitted on none.
                     usable = np.isnan(numbers(repairs["confidence"])) | (codes_in(repairs["doc_id"], unseen) >= 0)
                     usable &= codes_in(repairs["rule"], pa.array(BY_DEFINITION)) < 0
-                    frames.append(_judged(repairs.filter(usable), texts).assign(weight=WEIGHTS[batch.kind] / 2))
+                    frame = _judged(repairs.filter(usable), texts)
+                    frames.append(frame.assign(weight=WEIGHTS[batch.kind] / 2, genre=frame.doc_id.map(genres)))
     return pd.concat([frame for frame in frames if len(frame)], ignore_index=True)
 
 
@@ -104,18 +109,28 @@ def _curve(edits: pd.DataFrame, usual: float) -> list[list[float]]:
     return [[round(claim, 6), round(float(share), 4)] for claim, share in points]
 
 
+def _figures(edits: pd.DataFrame, prior: float, usual: float, least: int) -> dict[str, Any]:
+    """A precision for the edits without a claim and a curve for the others, if they weigh more than `least`."""
+    figures: dict[str, Any] = {"judged": round(edits.weight.sum())}
+    plain, claiming = edits[edits.confidence.isna()], edits[edits.confidence.notna()]
+    if plain.weight.sum() > least:
+        figures["precision"] = round(_share(plain, prior), 4)
+    if claiming.weight.sum() > least:
+        figures["curve"] = _curve(claiming, usual)
+    return figures
+
+
 def fit(claims: pd.DataFrame) -> dict[str, Any]:
-    plain = dict(list(claims[claims.confidence.isna()].groupby("rule")))
-    measured = [edits for edits in plain.values() if edits.weight.sum() >= LEAST_EDITS]
-    usual = float(np.mean([np.average(edits.right, weights=edits.weight) for edits in measured]))
-    rules: dict[Any, dict[str, Any]] = {
-        name: {"judged": round(edits.weight.sum())} for name, edits in claims.groupby("rule")
-    }
-    for name, edits in plain.items():
-        rules[name]["precision"] = round(_share(edits, usual), 4)
-    for name, edits in claims.dropna(subset="confidence").groupby("rule"):
-        rules[name]["curve"] = _curve(edits, usual)
-    rules |= {name: {"precision": confidence.HIGHEST} for name in BY_DEFINITION}
+    plain = [
+        edits for _, edits in claims[claims.confidence.isna()].groupby("rule") if edits.weight.sum() >= LEAST_EDITS
+    ]
+    usual = float(np.median([np.average(edits.right, weights=edits.weight) for edits in plain]))
+    rules: dict[Any, dict[str, Any]] = {name: {"precision": confidence.HIGHEST} for name in BY_DEFINITION}
+    for name, edits in claims.groupby("rule"):
+        rules[name] = overall = _figures(edits, usual, usual, 0)
+        for genre, own in edits.groupby("genre"):
+            if EDITS_A_POINT < own.weight.sum() < edits.weight.sum():
+                overall[str(genre)] = _figures(own, overall.get("precision", usual), usual, EDITS_A_POINT)
     return {"unmeasured": round(usual, 3), "rules": dict(sorted(rules.items()))}
 
 

@@ -37,7 +37,7 @@ def in_context(corpus: Corpus, rows: pa.Table) -> pa.Table:
         for doc in np.unique(docs[docs >= 0]).tolist():
             own_tokens = tokens[slice(*np.searchsorted(token_docs, [doc, doc + 1]))]
             own_edits = edits[slice(*np.searchsorted(edit_docs, [doc, doc + 1]))]
-            given = Rows(input_rows(documents, own_tokens, own_edits)["token"].to_pylist())
+            given = Rows(input_rows(documents, own_tokens, own_edits)["token"])
             chosen = np.flatnonzero(docs == doc)
             for at, context in zip(chosen.tolist(), _contexts(rows.take(chosen), own_tokens, given), strict=True):
                 found[at] = context
@@ -48,7 +48,7 @@ def in_context(corpus: Corpus, rows: pa.Table) -> pa.Table:
 def _contexts(rows: pa.Table, tokens: pa.Table, given: Rows) -> list[dict[str, Any]]:
     """For one document."""
     spaces = pc.if_else(tokens["space_after"], " ", "")
-    texts = pc.binary_join_element_wise(tokens["token"].cast(pa.string()), spaces, "").to_pylist()
+    texts = pc.binary_join_element_wise(tokens["token"].cast(pa.string()), spaces, "")
     token_rows, sentences, firsts = (
         numbers(tokens["source_row"]),
         numbers(tokens["sentence_id"]),
@@ -69,6 +69,9 @@ def _contexts(rows: pa.Table, tokens: pa.Table, given: Rows) -> list[dict[str, A
         if not replaced and field == "token":  # A suggestion's tokens still stand.
             end = max(end, start + len(before.split()))
         sentence = int(sentences[min(start, len(sentences) - 1)]) if len(sentences) else None
-        left, here, right = texts[max(start - WIDTH, 0) : start], texts[start:end], texts[end : end + WIDTH]
-        contexts.append(dict(zip(CONTEXT.names, [sentence, *map("".join, (left, here, right)), anchor], strict=True)))
+        left, here, right = (
+            "".join(texts[a:b].to_pylist())
+            for a, b in ((max(start - WIDTH, 0), start), (start, end), (end, end + WIDTH))
+        )
+        contexts.append(dict(zip(CONTEXT.names, [sentence, left, here, right, anchor], strict=True)))
     return contexts

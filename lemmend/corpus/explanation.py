@@ -62,9 +62,9 @@ def explain(corpus: Corpus, doc_id: str, sentence_id: int | None = None) -> Iter
     edits = corpus.arrow("edits", None, doc_id)
 
     source_rows, starts = numbers(tokens["source_row"]), np.flatnonzero(numbers(tokens["token_id"]) == 1)
-    firsts = np.append(1, source_rows[starts[1:]])
+    firsts = np.append([1], source_rows[starts[1:]])
     # A token that was parted at a sentence's end belongs to both sentences.
-    lasts = np.append(np.maximum(firsts[1:] - 1, source_rows[starts[1:] - 1]), document["input_rows"][0].as_py())
+    lasts = np.append(np.maximum(firsts[1:] - 1, source_rows[starts[1:] - 1]), numbers(document["input_rows"]))
     chosen = slice(None) if sentence_id is None else slice(sentence_id - 1, sentence_id)
     firsts, lasts, sentences = firsts[chosen].tolist(), lasts[chosen].tolist(), sentences[chosen]
 

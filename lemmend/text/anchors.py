@@ -10,12 +10,12 @@ from __future__ import annotations
 import itertools
 import re
 import unicodedata
-from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
+import pyarrow as pa
 
-from lemmend.text.arrays import Ints, offsets
+from lemmend.text.arrays import Ints, encoded, offsets
 from lemmend.text.lexicon import word_hash
 from lemmend.text.shard import BREAK
 
@@ -36,36 +36,43 @@ def _letters(text: str) -> str:
 class Rows:
     """A document's input tokens, with addresses masked. Rows count from 1, and 0 is none."""
 
-    def __init__(self, tokens: Sequence[str]) -> None:
+    def __init__(self, tokens: pa.Array | pa.ChunkedArray) -> None:
         self.tokens = tokens
+        codes, distinct = encoded(tokens)
+        self._own = np.array([word_hash(token.lower()) for token in distinct.to_pylist()], np.uint64).take(codes)
 
-    @cached_property
-    def _windows(self) -> Ints:
-        """The hashes, by side, reach and row."""
-        own = np.array([word_hash(token.lower()) for token in self.tokens], np.uint64)
+    def _windows_at(self, places: Ints) -> Ints:
+        """The hashes, by side, reach and place."""
         far = REACHES[-1]
-        padded, windows = np.pad(own, far), np.zeros((2, len(REACHES), len(own)), np.int64)
+        padded, windows = np.pad(self._own, far), np.zeros((2, len(REACHES), len(places)), np.int64)
         for side, direction in enumerate((-1, 1)):
-            running = own * _MIXER
+            running = self._own.take(places) * _MIXER
             for step in range(1, far + 1):
-                running = (running ^ (running >> np.uint64(29)) ^ padded[far + direction * step :][: len(own)]) * _MIXER
+                running = (running ^ (running >> np.uint64(29)) ^ padded.take(places + far + direction * step)) * _MIXER
                 if step in REACHES:
                     windows[side, REACHES.index(step)] = running >> np.uint64(64 - 4 * _DIGITS)
         return windows
 
+    @cached_property
+    def _windows(self) -> Ints:
+        return self._windows_at(np.arange(len(self.tokens)))
+
     def anchors(self, rows: Ints) -> list[str]:
         count, twins = len(self.tokens), np.zeros(len(rows), np.intp)
+        # Only a row with the same token can be a twin.
+        alike = np.flatnonzero(np.isin(self._own, self._own.take(rows - 1)))
+        windows, asked = self._windows_at(alike), np.searchsorted(alike, rows - 1)
         # A key for all the windows of a side up to each depth.
-        keys = np.zeros((2, len(REACHES) + 1, count), np.uint64)
+        keys = np.zeros((2, len(REACHES) + 1, len(alike)), np.uint64)
         for depth in range(len(REACHES)):
-            keys[:, depth + 1] = (keys[:, depth] ^ self._windows[:, depth].astype(np.uint64)) * _MIXER
+            keys[:, depth + 1] = (keys[:, depth] ^ windows[:, depth].astype(np.uint64)) * _MIXER
         for left, right in itertools.product(range(len(REACHES) + 1), repeat=2):
             if left + right >= LEAST_SCORE:
                 both = keys[0, left] * _MIXER + keys[1, right]
-                ordered, asked = np.sort(both), both[rows - 1]
-                shared = np.searchsorted(ordered, asked, "right") - np.searchsorted(ordered, asked) > 1
+                ordered = np.sort(both)
+                shared = np.searchsorted(ordered, both[asked], "right") - np.searchsorted(ordered, both[asked]) > 1
                 twins = np.maximum(twins, shared * (left + right))
-        hashes = self._windows.reshape(-1, count)[:, rows - 1].T.tolist()
+        hashes = windows.reshape(-1, len(alike))[:, asked].T.tolist()
         return [
             f"k{''.join(f'{value:0{_DIGITS}x}' for value in values)}{twin}-{count - row}"
             for values, twin, row in zip(hashes, twins.tolist(), rows.tolist(), strict=True)
@@ -90,7 +97,7 @@ class Rows:
 
     @cached_property
     def _spelt(self) -> tuple[str, Ints]:
-        letters = list(map(_letters, self.tokens))
+        letters = list(map(_letters, self.tokens.to_pylist()))
         return "".join(letters), offsets(np.array(list(map(len, letters)), np.intp))
 
     def by_words(self, words: str, old_row: int) -> int:

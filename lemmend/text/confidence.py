@@ -8,13 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from lemmend.text.arrays import Floats
+from lemmend.text.arrays import Bools, Floats
 from lemmend.text.lexicon import DATA
 from lemmend.text.rules import Rule
 
 FILE = DATA / "confidence.json"
 # Only what the user has decided is certain.
 HIGHEST = 0.999
+GENRES = ("other", "science")
 
 
 @functools.cache
@@ -23,18 +24,20 @@ def _figures() -> dict[str, Any]:
     return figures
 
 
-def confidence_of(rule: Rule, claimed: Floats) -> Floats:
+def confidence_of(rule: Rule, claimed: Floats, scientific: Bools) -> Floats:
     """To three decimals, from what the rule claims for each edit, which is NaN where it claims nothing.
 
     A rule's `curve` has points of a claim and the share of such edits that were right; `precision` is that share for
-    edits without a claim.
+    edits without a claim. Rules fare differently in science and in other prose, so each has its own figures where
+    there were edits enough.
     """
     if rule.is_users:
         return np.nan_to_num(claimed, nan=1.0).clip(0, 1).astype(np.float64).round(3)
-    figures = _figures()["rules"].get(rule.name, {})
-    unmeasured = _figures()["unmeasured"]
-    claims, shares = zip(*figures.get("curve", [(0, 0), (1, unmeasured)]), strict=True)
-    confidence: Floats = np.where(
-        np.isnan(claimed), figures.get("precision", unmeasured), np.interp(claimed, claims, shares)
-    )
-    return np.minimum(confidence, HIGHEST).round(3)
+    unmeasured, measured = _figures()["unmeasured"], _figures()["rules"].get(rule.name, {})
+    confidence = np.zeros(len(claimed))
+    for genre, chosen in zip(GENRES, (~scientific, scientific), strict=True):
+        figures = {"precision": unmeasured, "curve": [(0, 0), (1, unmeasured)]} | measured | measured.get(genre, {})
+        claims = claimed[chosen]
+        calibrated = np.interp(claims, *zip(*figures["curve"], strict=True))
+        confidence[chosen] = np.where(np.isnan(claims), figures["precision"], calibrated)
+    return confidence.clip(0, HIGHEST).round(3)

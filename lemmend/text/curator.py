@@ -10,6 +10,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from lemmend.text.anchors import Rows
 from lemmend.text.arrays import Bools, Ints, codes_in, offsets
@@ -71,10 +73,8 @@ class Curator:
         for doc, own in enumerate(self.lists):
             if own:
                 start, end = np.searchsorted(self._keys, [doc << 32, (doc + 1) << 32]).tolist()
-                tokens = self.draft.incoming["token"][start:end].to_pylist()
-                rows = Rows(
-                    [MASK if hidden else token for token, hidden in zip(tokens, masked[start:end], strict=True)]
-                )
+                tokens = self.draft.incoming["token"][start:end].cast(pa.string())
+                rows = Rows(pc.if_else(masked[start:end], MASK, tokens))
                 for correction in (one for one in own if not one.unfit):
                     self._locate(correction, rows)
                     self.live += [(doc, correction)] * bool(correction.found_row)

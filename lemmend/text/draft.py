@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -76,6 +77,14 @@ class Draft:
 
     def __len__(self) -> int:
         return len(self.token)
+
+    def only(self, kept: Bools) -> Draft:
+        """A copy to look at, with just these places, which must include all the padding."""
+        part = copy.copy(self)
+        part._derived, part._placed = {}, {}
+        for name in self.COLUMNS:
+            setattr(part, name, getattr(self, name)[kept])
+        return part
 
     def changed(self) -> None:
         self._derived.clear()

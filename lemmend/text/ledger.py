@@ -17,6 +17,7 @@ from lemmend.text.corrections import USER_REASON, USER_RULE, stored_in
 from lemmend.text.curator import Curator
 from lemmend.text.draft import TAG_NAMES, Draft
 from lemmend.text.emails import MASK
+from lemmend.text.genre import is_scientific
 from lemmend.text.journal import Entries, Journal, appended
 from lemmend.text.rules import Rule, rules_of
 from lemmend.text.shard import BREAK, ZONES, Shard
@@ -38,22 +39,26 @@ class Ledger:
         self.draft = draft
         self._journal = Journal(draft)
         self._curator = Curator(draft)
+        self._scientific = is_scientific(draft)
 
     def run(self, *modules: ModuleType, stage: str = "") -> None:
         """Run the rules of these modules, or those of one stage, but for any that are switched off."""
         for module in modules:
             for rule in rules_of(module):
                 if rule.name not in self.draft.options.off and stage in ("", rule.stage):
-                    change = rule.detect(self.draft)
-                    self.apply(rule, change)
-                    field = _FIELDS.get(type(change), "token")
-                    # A curator's own breaks go in with the rules' breaks, as zones and capitals depend on them.
-                    due = [
-                        (doc, one)
-                        for doc, one in self._curator.waiting()
-                        if one.rule == rule.name or (not one.rule and answers.field_of(one) == field == "sentence")
-                    ]
-                    self._answer(rule.stage, due, field)
+                    self._run(rule)
+
+    def _run(self, rule: Rule) -> None:
+        change = rule.detect(self.draft)
+        self.apply(rule, change)
+        field = _FIELDS.get(type(change), "token")
+        # A curator's own breaks go in with the rules' breaks, as zones and capitals depend on them.
+        due = [
+            (doc, one)
+            for doc, one in self._curator.waiting()
+            if one.rule == rule.name or (not one.rule and answers.field_of(one) == field == "sentence")
+        ]
+        self._answer(rule.stage, due, field)
 
     def begin_corrections(self) -> None:
         """Once addresses are masked: find the corrections' rows, and make those that speak of the input as it is."""
@@ -149,7 +154,8 @@ class Ledger:
     def _decide(self, rule: Rule, change: Weighed, entries: Entries) -> Bools:
         """Record each entry as an edit or a suggestion, unless it is vetoed. Says which are to be made."""
         count = len(entries.starts)
-        confidence = confidence_of(rule, np.full(count, np.nan) if change.confidence is None else change.confidence)
+        claimed = np.full(count, np.nan) if change.confidence is None else change.confidence
+        confidence = confidence_of(rule, claimed, self.draft.in_documents(entries.starts, self._scientific))
         doubtful = np.zeros(count, np.bool_) if change.doubtful is None else change.doubtful
         if not (rule.secret or rule.is_users):
             doubtful = doubtful | (confidence < self.draft.options.min_confidence)

@@ -74,7 +74,9 @@ def test_no_min_confidence_stops_masking_or_the_users_own_rules():
 def test_the_figures_are_for_rules_that_exist_and_rise_with_a_claim():
     rules = json.loads(confidence.FILE.read_bytes())["rules"]
     assert set(rules) <= set(reasons())
-    curves = [np.array(figures["curve"]) for figures in rules.values() if "curve" in figures]
+    by_genre = [figures.get(genre, figures) for figures in rules.values() for genre in ("", *confidence.GENRES)]
+    curves = [np.array(figures["curve"]) for figures in by_genre if "curve" in figures]
+    assert curves
     assert all((np.diff(curve, axis=0) >= 0).all() for curve in curves)
 
 
