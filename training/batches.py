@@ -28,7 +28,7 @@ from training.prose import FOLDS
 OPTIONS = RepairOptions()
 DOCUMENTS_A_BATCH = 80
 # The annotated corpora count for more than the texts that we typeset.
-REPEATS = {"fold": 1, "fields": 1, "pdf": 1, "craft": 6, "gum": 12}
+REPEATS = {"fold": 1, "fields": 1, "pdf": 1, "pages": 1, "craft": 6, "gum": 12}
 
 
 @dataclass
@@ -114,8 +114,12 @@ def read_sets(train: Path, work: Path, kinds: Iterable[str] = REPEATS, folds: in
         if kind in ("fold", "fields"):
             for folder in (work / f"{kind}-{fold}" for fold in range(folds)):
                 batches += read_set(kind, folder, folder / "pos", folder / "lexicon")
+        elif kind == "pdf":
+            batches += read_set(kind, train / kind, work / kind / "pos", work / kind / "lexicon")
+        elif kind == "pages":
+            batches += read_set(kind, work / kind, work / kind / "pos")
         else:
-            batches += read_set(kind, train / kind, (work if kind == "pdf" else train) / kind / "pos")
+            batches += read_set(kind, train / kind, train / kind / "pos")
     return batches
 
 

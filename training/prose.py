@@ -11,7 +11,7 @@ Block = tuple[str, str]
 
 FOLDS = 3
 
-_SENTENCE_END = re.compile(r"(?<=[.?!])[”’\")\]]?(?:\d[\d,–-]*|\[[\d,–\- ]+\])? (?=[“\"(]?[A-Z]|[a-z]+[A-Z])")
+_SENTENCE_END = re.compile(r"(?<=[.?!])[”’\")\]]?(?:(?<!\d\.)\d[\d,–-]*|\[[\d,–\- ]+\])? (?=[“\"(]?[A-Z]|[a-z]+[A-Z])")
 _ABBREVIATED = re.compile(
     r"(?:\b(?:[A-Z]|e\.g|i\.e|cf|vs|Figs?|Eqs?|Refs?|Nos?|Dr|Prof|Mrs?|Ms|St|Sect?|Tab|Suppl|approx|ca|viz|Co|subsp"
     r"|var|cv)|^[\d.]+)\.$"

@@ -9,8 +9,10 @@ import pyarrow.compute as pc
 from lemmend.tasks.features.groups import runs
 from lemmend.tasks.features.text import Text
 from lemmend.text.arrays import codes_in, joined, whole
+from lemmend.text.sentences.bibliography import DOI, extract
 
-_HEADS_READ = 4
+# Later front matter is a stray running head, or a figure's own DOI.
+_HEADS_READ, _SENTENCES_READ = 4, 80
 
 _YEAR = r"(?:1[6-9]|20)\d\d"
 _VOLUME = r"\bvol(?:ume)?[.:]? ?"
@@ -45,12 +47,12 @@ _PATTERNS = {
         rf"(?:©|\bcopyright\b)[ :©]*(?:the author ?\(?s?\)?[ .,]*)?(?P<v>{_YEAR})\b",
         rf"\((?P<v>{_YEAR})\)",
     ],
-    "doi": [r"\b(?P<v>10\.\d{4,9}/[^\s\"]*\d(?:[^\s\"]*[a-z0-9])?)"],
+    "doi": [DOI],
 }
 
 
 def front_matter(text: Text, edits: pa.Table) -> dict[str, pa.Array]:
-    front = text.in_zones("front")
+    front = text.in_zones("front") & (text.sentence_id <= _SENTENCES_READ)
     heads = np.flatnonzero(codes_in(edits["rule"], pa.array(["running-head"])) == 0)
     head_owners = codes_in(edits["doc_id"].take(heads), text.doc_ids)
     by_document = runs(head_owners)
@@ -63,15 +65,11 @@ def front_matter(text: Text, edits: pa.Table) -> dict[str, pa.Array]:
     for pattern, replacement in ((_NAVIGATION, ""), (r"\n", " "), (_LOOSE_SPACE, r"\1\2")):
         matter = pc.replace_substring_regex(matter, pattern, replacement)
 
-    fields = {name: pc.coalesce(*(_extract(matter, one) for one in patterns)) for name, patterns in _PATTERNS.items()}
+    fields = {name: pc.coalesce(*(extract(matter, one) for one in patterns)) for name, patterns in _PATTERNS.items()}
     fields["issn"] = pa.array([_checked_issn(issn) for issn in fields["issn"].to_pylist()], pa.string())
     fields["year"] = fields["year"].cast(pa.int32())
     places = pa.array(np.cumsum(counts > 0) - 1, mask=counts == 0)
     return {name: values.take(places) for name, values in fields.items()}
-
-
-def _extract(matter: pa.Array, pattern: str) -> pa.Array:
-    return pc.struct_field(pc.extract_regex(matter, f"(?i){pattern}"), "v")
 
 
 def _checked_issn(written: str | None) -> str | None:

@@ -9,10 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lemmend.settings import FeatureOptions
-from lemmend.tasks.features.strings import matches
 from lemmend.tasks.features.text import Text, tag_set
 from lemmend.text.arrays import Bools, Ints, numbers, sorted_set
 from lemmend.text.shard import UPOS
+from lemmend.text.stop_words import matches
 
 _YEAR = r"(?:1[6-9]|20)\d\d[a-z]?"
 _AUTHOR = r"(?:\p{Lu}[\pL'’-]*\p{Ll}|\p{Lu}{2,}|et al\.?)"

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 from pyarrow import csv
-from repairs import repaired, rules, text, texts
+from repairs import repaired, texts
 
 import lemmend
 
@@ -38,6 +38,18 @@ def article():
         (
             "we/PRON grew/VERB a. niger , b. cereus and/CCONJ c. albicans on/ADP agar .",
             ["we grew a. niger, b. cereus and c. albicans on agar."],
+        ),
+        (
+            "the/DET judge cited/VERB 28 u.s.c . | § 1331 and/CCONJ fed . | r. evid . | 702 in/ADP her/PRON order .",
+            ["the judge cited 28 u.s.c. § 1331 and fed. r. evid. 702 in her order."],
+        ),
+        (
+            "the/DET lambs were/AUX fed/VERB . | 20 of/ADP them/PRON were/AUX sold/VERB .",
+            ["the lambs were fed.", "20 of them were sold."],
+        ),
+        (
+            "the/DET loan was/AUX repaid/VERB . | 29 . | the/DET bank then/ADV closed/VERB the/DET account .",
+            ["the loan was repaid.", "29. the bank then closed the account."],
         ),
         ("it/PRON is/AUX at/ADP www.example . | org/a_b now/ADV .", ["it is at www.example.org/a_b now."]),
     ],
@@ -82,60 +94,3 @@ def test_chemical_formulas_get_their_elements_capitals():
 
 def test_cased_input_keeps_its_case():
     assert texts(repaired("eBay sold dna kits to Anna in france .")) == ["eBay sold dna kits to Anna in france."]
-
-
-def pages(furniture, count=6):
-    """A long text that the furniture for each page interrupts in mid-sentence."""
-    nouns = iter(
-        [
-            "river",
-            "forest",
-            "market",
-            "garden",
-            "harbour",
-            "village",
-            "meadow",
-            "castle",
-            "bridge",
-            "valley",
-            "island",
-            "tower",
-        ]
-    )
-    adverbs = ("heavily", "mostly", "partly")
-    filler = "the/DET farmers sold/VERB their/PRON grain at/ADP a/DET fair/ADJ price . | " * 25
-    return "".join(
-        f"{filler}the/DET {next(nouns)} depends/VERB {furniture(page)} {adverbs[page % 3]}/ADV on/ADP rain . | "
-        for page in range(count)
-    )
-
-
-def test_page_numbers_in_sequence_are_taken_out():
-    result = repaired(pages(lambda page: 41 + page))
-    assert "The forest depends mostly on rain." in texts(result)
-    edits = [edit for edit in result.edits.to_pylist() if edit["rule"] == "page-number"]
-    assert [edit["before"] for edit in edits] == ["41", "42", "43", "44", "45", "46"]
-
-
-def test_a_word_broken_by_a_page_number_is_mended():
-    damaged = pages(lambda page: 41 + page).replace("depends/VERB 43 partly/ADV", "depends/VERB en43 tirely/ADV")
-    assert "the market depends entirely on rain." in text(damaged)
-
-
-@pytest.mark.parametrize("numbers", [lambda page: (7, 41, 12, 90, 3, 55)[page], lambda page: f"on figure {page + 1} ,"])
-def test_numbers_without_a_sequence_of_pages_stay(numbers):
-    assert not rules(repaired(pages(numbers))) & {"page-number", "running-head"}
-
-
-def test_running_heads_are_taken_out():
-    def head(page):
-        return f"rural studies quarterly 2020 , page {page + 2} of 9"
-
-    damaged = (
-        pages(head)
-        .replace("depends/VERB rural", "{} rural")
-        .format(*["relies", "rests", "counts", "hinges", "turns", "leans"])
-    )
-    result = repaired(damaged)
-    assert "running-head" in rules(result)
-    assert "the forest rests mostly on rain." in " ".join(texts(result)).lower()

@@ -6,13 +6,15 @@ import dataclasses
 from collections.abc import Sequence
 from types import ModuleType
 
+import numpy as np
+
 from lemmend.settings import RepairOptions
-from lemmend.text.arrays import numbers
+from lemmend.text.arrays import run_starts
 from lemmend.text.draft import Draft
 from lemmend.text.ledger import Ledger
-from lemmend.text.sentences import annotation, boundaries, furniture
+from lemmend.text.sentences import annotation, boundaries, furniture, lines, opening, zones
+from lemmend.text.sentences.bibliography import reference_table, with_titles
 from lemmend.text.sentences.text import sentence_table
-from lemmend.text.sentences.zones import zones_of
 from lemmend.text.shard import Shard
 
 RULE_MODULES = (*furniture.RULE_MODULES, boundaries, *annotation.RULE_MODULES)
@@ -20,9 +22,7 @@ RULE_MODULES = (*furniture.RULE_MODULES, boundaries, *annotation.RULE_MODULES)
 
 def draft_of(shard: Shard, options: RepairOptions) -> Draft:
     draft = Draft(shard, options)
-    draft.cased = draft.cased | (numbers(shard.documents["source_text_use"]) == "used") & (
-        "case-from-source" not in options.off
-    )
+    draft.cased = draft.cased | lines.has_lines(draft) & ("case-from-source" not in options.off)
     return draft
 
 
@@ -30,10 +30,23 @@ def rebuild(shard: Shard, options: RepairOptions, plugins: Sequence[ModuleType] 
     draft = draft_of(shard, options)
     ledger = Ledger(draft)
     ledger.run(*furniture.RULE_MODULES, boundaries)
-    zones = zones_of(draft)
+    zone, parts = zones.zones_of(draft), opening.opening_of(draft)[0]
+    title_rows, byline_rows = draft.origin[parts == opening.TITLE], draft.origin[parts == opening.BYLINE]
     ledger.run(*annotation.RULE_MODULES)
-    zones = ledger.finish(plugins, zones)
+    zone = ledger.finish(plugins, zone)
+    # The user may have moved breaks, or given a supposed title another zone.
+    title, byline = (
+        np.isin(draft.origin[draft.opens], rows) & (zone == zones.FRONT) for rows in (title_rows, byline_rows)
+    )
 
     strings = draft.words.array()
     tokens = draft.table(strings)
-    return dataclasses.replace(ledger.recorded(shard, strings), tokens=tokens, sentences=sentence_table(tokens, zones))
+    set_apart = run_starts(zone) | np.isin(zone, (zones.HEADING, zones.REFERENCES)) | title | byline
+    sentences = sentence_table(tokens, zone, lines.paragraph_numbers(draft, set_apart))
+    return dataclasses.replace(
+        ledger.recorded(shard, strings),
+        documents=with_titles(shard.documents, sentences, title, byline),
+        tokens=tokens,
+        sentences=sentences,
+        references=reference_table(sentences, zone == zones.REFERENCES),
+    )

@@ -7,151 +7,120 @@ import numpy as np
 from lemmend.text import tags
 from lemmend.text.arrays import Bools, Ints
 from lemmend.text.changes import Breaks
-from lemmend.text.clean.quotes import SPEECH
 from lemmend.text.draft import Draft
-from lemmend.text.models import UNIT
+from lemmend.text.models import UNIT, probability
 from lemmend.text.rules import rule
+from lemmend.text.sentences import conventions, lines
 from lemmend.text.sentences.boundary_model import LONGEST_HEADING, NEVER, odds_of_a_start
-from lemmend.text.sentences.outline import LATEST_ABSTRACT, SECTION_WORDS, section_numbers
-from lemmend.text.sentences.references import in_references, numbered_entries
+from lemmend.text.sentences.opening import OTHER, opening_of
+from lemmend.text.sentences.outline import is_counter, outline_numbers, section_numbers
+from lemmend.text.sentences.references import numbered_entries
+from lemmend.text.sentences.segments import LEAST_CUT, segments_of
+from lemmend.text.sentences.zones import ABSTRACT, BODY, HEADING, in_references
 from lemmend.text.tags import LABELS
-from lemmend.text.words import (
-    ALPHA,
-    DIGITS,
-    EDGE,
-    ENDS_STOP,
-    HAS_CAPITAL,
-    HAS_STOP,
-)
+from lemmend.text.words import ALPHA, DIGITS, EDGE, ENDS_STOP, HAS_CAPITAL
 
 # Real documents have more unmarked starts than the training text has.
-LEAST_ODDS = -3 * UNIT // 4
-_ITEM_LETTERS, _LONGEST_ITEM = [f"{letter}." for letter in "abcdefghij"], 60
+LEAST_ODDS = -UNIT // 2
+_NETWORKS_SAY = 3
+_LEAST_HEADING_END = -5 * UNIT
 
 
-def _set_off_headings(draft: Draft, opens: Bools, odds: Ints) -> None:
-    """A numbered heading starts at its number and, where nothing ends it before a verb, ends at its likeliest gap."""
-    numbers = section_numbers(draft)
-    titles = numbers + 1 + draft.is_among(numbers + 1, ".")
-    opens[numbers + 1] = opens[titles] = False
-    opens[numbers] = True
-    # The items of a mere list are sentences, with no heading to set off.
-    is_outline = draft.per_document(numbers[draft.is_among(titles, SECTION_WORDS) | draft.has(numbers, HAS_STOP)]) > 0
-    gaps = np.minimum(
-        titles[draft.in_documents(titles, is_outline), None] + np.arange(1, LONGEST_HEADING - 2), len(draft) - 1
-    )
-    within = np.logical_and.accumulate((draft.token.take(gaps) != EDGE) & ~draft.has(gaps - 1, ENDS_STOP), axis=1)
-    within &= ~np.logical_or.accumulate(draft.tag.take(gaps) == tags.AUX, axis=1)
-    ended = (opens.take(gaps) & within).any(axis=1)
-    scores = np.where(within, odds.take(gaps), NEVER)
-    best = gaps[np.arange(len(gaps)), scores.argmax(axis=1)]
-    opens[best[~ended & (scores.max(axis=1) > -4 * UNIT)]] = True
-
-
-def _set_off_labels(draft: Draft, opens: Bools) -> None:
-    """`Abstract:` and `Keywords:` start something new, though no stop comes before them."""
-    labels = draft.where(draft.words.among(("abstract", "keywords")))
-    labels = labels[
-        draft.is_among(labels + 1, ":—.") & (draft.tag.take(labels - 1) != tags.DET) & draft.space.take(labels - 1)
-    ]
-    opens[labels[labels - draft.extents[draft.doc(labels), 0] < LATEST_ABSTRACT]] = True
+def _set_off_front_matter(draft: Draft, opens: Bools) -> None:
+    parts, starts = opening_of(draft)
+    named = np.flatnonzero(parts != OTHER)
+    opens[named] = starts.take(named)
+    opens[named + 1] |= starts.take(named + 1)
 
 
 def _set_off_references(draft: Draft, opens: Bools) -> None:
     listed = in_references(draft)
-    for entries in numbered_entries(draft):
+    for entries in numbered_entries(draft, listed):
         opens[entries[0] : entries[-1]] = False
         opens[entries] = True
-    edges = np.flatnonzero(listed[1:] != listed[:-1]) + 1
-    starts = edges[listed.take(edges)]
-    heading = starts - 1 - draft.is_among(starts - 1, ":")
-    heading = heading[draft.is_among(heading, ("references", "bibliography", "cited"))]
-    opens[heading] = False
-    heading = heading - draft.is_among(heading - 1, ("literature", "works", "references"))
-    opens[heading[~np.isin(heading - 2, section_numbers(draft)) & ~np.isin(heading - 1, section_numbers(draft))]] = True
-    opens[edges[draft.space.take(edges - 1)]] = True
+    opens[1:] |= listed[1:] != listed[:-1]
 
 
-def _keep_speech_together(draft: Draft, opens: Bools) -> None:
-    """`“Stop!” he said.` is one sentence."""
-    quotes = draft.where(draft.words.among("”\"’'"))
-    after = quotes[draft.is_among(quotes - 1, "?!,") & draft.space.take(quotes)] + 1
-    tagged = draft.is_among(after, SPEECH) | (draft.is_among(after + 1, SPEECH) & draft.has(after, ALPHA))
-    uncapitalised = draft.has(after, ALPHA) & ~draft.has(after, HAS_CAPITAL)
-    opens[after[np.where(draft.in_documents(after, draft.cased), uncapitalised, tagged)]] = False
+def _keep_numbers_in_front(draft: Draft, opens: Bools) -> None:
+    """A bare `II.` or `29.` belongs to what it numbers."""
+    opens[section_numbers(draft)] = True
+    numbers = np.flatnonzero(opens)
+    numbers = numbers[is_counter(draft.words).take(draft.token.take(numbers))]
+    dotted = draft.is_among(numbers + 1, ".)")
+    opens[numbers[dotted] + 1] = False
+    opens[(numbers + 1 + dotted)[~is_counter(draft.words).take(draft.token.take(numbers + 1 + dotted))]] = False
 
 
-def _keep_citations_behind(draft: Draft, opens: Bools) -> None:
-    """In `as we know. [3] [4] Next`, the citations belong to the sentence before."""
-    places = draft.where(draft.words.among("["))
-    places = places[
-        draft.has(places + 1, DIGITS) & draft.is_among(places + 2, "]") & ~in_references(draft).take(places)
-    ]
-    for place in places.tolist():
-        if (
-            opens[place]
-            and draft.text(place + 3)[:1] not in ".,;"
-            and draft.tag[place + 3] not in (tags.VERB, tags.AUX)
-        ):
-            opens[place], opens[place + 3] = False, draft.space[place + 2]
+def _end_numbered_headings(draft: Draft, opens: Bools) -> None:
+    """Where nothing ends a numbered heading before a verb or a stop, it ends at its likeliest gap."""
+    numbers, titles = outline_numbers(draft)
+    segments = segments_of(draft)
+    own = np.searchsorted(segments.starts, titles, "right") - 1
+    gaps = np.minimum(titles[:, None] + np.arange(1, LONGEST_HEADING - 2), len(draft) - 1)
+    stopped = np.logical_or.accumulate(draft.has(gaps - 1, ENDS_STOP) | (draft.token.take(gaps) == EDGE), axis=1)
+    within = ~stopped & ~np.logical_or.accumulate(draft.tag.take(gaps - 1) == tags.AUX, axis=1)
+    runs_in = stopped.any(axis=1) & (segments.zones[own].argmax(axis=1) == HEADING)
+    unended = ~(opens.take(gaps) & within).any(axis=1) & ~runs_in
+    odds = np.where(within, odds_of_a_start(draft).take(gaps), NEVER)
+    best = gaps[np.arange(len(numbers)), odds.argmax(axis=1)]
+    opens[best[unended & (odds.max(axis=1) > _LEAST_HEADING_END)]] = True
 
 
-def _keep_labels_inside(draft: Draft, opens: Bools) -> None:
-    """In `as eq. 4 in part 2 shows`, the label and its number end nothing. Only a caption may be no more than those."""
-    labels = draft.where(draft.words.among(LABELS))
-    labels = labels[~opens.take(labels) & draft.has(labels - 1, ALPHA)]
-    numbers = labels + 1 + draft.is_among(labels + 1, ".")
-    after = numbers[draft.has(numbers, DIGITS)] + 1
-    goes_on = (draft.tag.take(after) == tags.ADP) & ~draft.has(after, HAS_CAPITAL) & ~draft.opens.take(after)
-    opens[after[goes_on]] = False
+def _keep_wrapped_names_together(draft: Draft, opens: Bools) -> None:
+    """In prose, a full line that ends in `the Provincial` goes on with `Consultation Committees`."""
+    segments = segments_of(draft)
+    prose = np.isin(segments.zones.argmax(axis=1), (ABSTRACT, BODY))
+    places = segments.starts[prose & np.roll(prose, 1)]
+    ends = lines.line_ends(draft).take(places)
+    places = places[(ends > 0) & (ends <= lines.FULL) & ~lines.paragraph_breaks(draft, places)]
+    names = draft.words.having(ALPHA | HAS_CAPITAL)
+    opens[places[names.take(draft.token.take(places - 1)) & names.take(draft.token.take(places))]] = False
 
 
-def _set_off_lettered_items(draft: Draft, opens: Bools) -> None:
-    """`a.`, `b.` and `c.` in a row each start an item. Initials and names of species have commas between them."""
-    places = draft.where(draft.words.among(_ITEM_LETTERS))
-    places = places[~draft.is_among(places - 1, [*",(&", *tags.FUNCTION_WORDS]) & ~in_references(draft).take(places)]
-    places = places[draft.space.take(places - 1) & ~draft.is_among(places - 1, _ITEM_LETTERS)]
-    letters = np.array([_ITEM_LETTERS.index(text.lower()) for text in draft.spell(places)], np.intp)
-    follows = (np.diff(letters) == 1) & (np.diff(places) < _LONGEST_ITEM) & (np.diff(draft.doc(places)) == 0)
-    for run in np.split(np.arange(len(places)), np.flatnonzero(~follows) + 1):
-        if len(run) >= 3 and letters[run[0]] <= 1:
-            opens[places[run]], opens[places[run] + 1] = True, False
+def _odds(draft: Draft) -> Ints:
+    def spread() -> Ints:
+        odds, segments = np.full(len(draft), 2 * LEAST_CUT, np.int16), segments_of(draft)
+        alone = odds_of_a_start(draft).take(segments.starts).clip(2 * LEAST_CUT, -2 * LEAST_CUT)
+        # The two models seldom err together, and the network errs less.
+        odds[segments.starts] = (_NETWORKS_SAY * segments.odds + (4 - _NETWORKS_SAY) * alone) // 4
+        return odds
+
+    return draft.derived("sentence odds", spread)
 
 
 def _sentence_starts(draft: Draft) -> Bools:
-    odds = odds_of_a_start(draft)
-    opens = odds > LEAST_ODDS
-    _keep_speech_together(draft, opens)
-    _keep_citations_behind(draft, opens)
-    _keep_labels_inside(draft, opens)
-    _set_off_lettered_items(draft, opens)
-    _set_off_headings(draft, opens, odds)
-    _set_off_labels(draft, opens)
+    opens = _odds(draft) > LEAST_ODDS
+    for convention in conventions.ALL:
+        convention(draft, opens)
+    _keep_wrapped_names_together(draft, opens)
+    _keep_numbers_in_front(draft, opens)
+    _end_numbered_headings(draft, opens)
     _set_off_references(draft, opens)
+    _set_off_front_matter(draft, opens)
     # A bare number after a document's last stop, such as its last page's, belongs to no sentence.
     lasts = draft.extents[:, 1] - 1
-    opens[
-        lasts[
-            draft.has(lasts, DIGITS)
-            & draft.is_among(lasts - 1, '.?!]”"')
-            & ~draft.is_among(lasts - 2, LABELS)
-            & draft.space[lasts - 1]
-        ]
-    ] = True
-    opens[draft.extents[:, 0]] = True
+    stopped = draft.is_among(lasts - 1, '.?!]”"') & ~draft.is_among(lasts - 2, LABELS) & draft.space[lasts - 1]
+    opens[lasts[draft.has(lasts, DIGITS) & stopped]] = True
+    opens[lines.recorded_paragraphs(draft)] = opens[draft.extents[:, 0]] = True
     starts: Bools = opens & (draft.token != EDGE)
     return starts
+
+
+def _breaks(draft: Draft, opens: bool) -> Breaks:
+    starts = draft.derived("sentence starts", lambda: _sentence_starts(draft))
+    places = np.flatnonzero((starts == opens) & (draft.opens != opens))
+    odds = _odds(draft).take(places) * (1 if opens else -1)
+    # Where the document's structure overruled the model, the model's odds say nothing.
+    return Breaks(places, opens, confidence=np.where(odds >= 0, probability(odds), np.nan))
 
 
 @rule("false-break")
 def false_break(draft: Draft) -> Breaks:
     """The sentence goes on here, as it does after an abbreviation or an initial, and before a citation."""
-    starts = draft.derived("sentence starts", lambda: _sentence_starts(draft))
-    return Breaks(np.flatnonzero(draft.opens & ~starts), opens=False)
+    return _breaks(draft, opens=False)
 
 
 @rule("missing-break")
 def missing_break(draft: Draft) -> Breaks:
     """A sentence, a heading, a caption or a reference starts here."""
-    starts = draft.derived("sentence starts", lambda: _sentence_starts(draft))
-    return Breaks(np.flatnonzero(starts & ~draft.opens), opens=True)
+    return _breaks(draft, opens=True)

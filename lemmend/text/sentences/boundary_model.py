@@ -1,4 +1,4 @@
-"""The odds that a sentence starts at each token. A quick model passes the few likely gaps to a full one."""
+"""The odds that a sentence starts at each token, by its neighbours. A quick model picks the gaps for a full one."""
 
 from __future__ import annotations
 
@@ -10,8 +10,9 @@ from lemmend.text.draft import Draft
 from lemmend.text.genre import is_scientific
 from lemmend.text.lexicon import lexicon, word_hash
 from lemmend.text.models import UNIT, Context, Cue, Model, magnitude
-from lemmend.text.sentences.outline import section_numbers
-from lemmend.text.sentences.references import in_references
+from lemmend.text.sentences.lines import FULL, is_double_spaced, line_ends
+from lemmend.text.sentences.outline import FLOATS, is_counter, section_numbers
+from lemmend.text.sentences.references import listing_around
 from lemmend.text.words import (
     EDGE,
     ENDS_STOP,
@@ -20,8 +21,8 @@ from lemmend.text.words import (
     Words,
 )
 
-SCREEN = Model("boundary-screen", "word-1, word, tag-1 tag tag+1 shape", bits=17)
-LEAST_SCREENED = -9 * UNIT // 2
+SCREEN = Model("boundary-screen", "word-1, word, tag-1 tag tag+1 shape, closer-1 verbless, verbless word-1", bits=17)
+LEAST_SCREENED = -19 * UNIT // 4
 
 _FEATURES = """word-2, word-1, word, word+1, word-2 word-1, word-1 word, word word+1, word-3 word-2 word-1,
     shape-2 word-1 shape, shape-3 shape-2 shape-1 shape, shape-1 shape shape+1, word-1 shape word+1,
@@ -42,11 +43,13 @@ _FEATURES = """word-2, word-1, word, word+1, word-2 word-1, word-1 word, word wo
     genre shape-1 shape, genre word-1 shape shape+1 word+2, genre first_tag verbs stop, genre early stop verbs,
     genre word-1 opener, titular verbs since, titular opener stop, titular closer-1 stop,
     titular_word-1 titular_word stop, subject verbs stop tag, subject verbs opener tag-1,
-    subject first_tag verbs stop, commas verbs stop tag-1, ending verbs stop opener"""
+    subject first_tag verbs stop, commas verbs stop tag-1, ending verbs stop opener,
+    grade stop verbs, grade tag-1 tag, counter-2 word-1 counter-3 since, counter counter+1 word+1 stop,
+    first word-1 since, closer-1 titular verbs tag, closer-1 grade verbs"""
 _CASE_FEATURES = """case stop, case word-1, case word-2 word-1, case usual stop, case usual case-1 stop,
     case word, case usual case-1 case+1 verbs, case tag-1 tag, case+1 word stop, case case-2 shape-2 stop,
     case usual numbered, layout case stop, layout word-1, layout case usual tag-1, layout shape,
-    layout listed stop case"""
+    layout listed stop case, line layout spaced stop, line stop case case-1, line word-1, line verbs stop usual case"""
 MODEL = Model("boundary", _FEATURES, bits=19)
 CASED_MODEL = Model("boundary-cased", f"{_FEATURES}, {_CASE_FEATURES}", bits=19)
 
@@ -57,33 +60,49 @@ NEVER = -99 * UNIT
 def screened(draft: Draft) -> Context:
     """Every word that follows a space, unless a word that cannot end anything comes before it."""
     goes_on = tags.tag_set(tags.DET, tags.ADP, tags.CCONJ, tags.SCONJ, tags.NO_TAG).take(draft.tag)
-    return Context(draft, np.flatnonzero(draft.space[:-1] & ~goes_on[:-1] & (draft.token[1:] != EDGE)) + 1)
+    places = np.flatnonzero(draft.space[:-1] & ~goes_on[:-1] & (draft.token[1:] != EDGE)) + 1
+    # A heading is a few words after a stop, with no verb among them.
+    is_stop = (draft.trait("flags") & ENDS_STOP != 0) | (draft.token == EDGE)
+    marks = np.flatnonzero(is_stop | (draft.tag == tags.VERB) | (draft.tag == tags.AUX))
+    since = np.repeat(np.where(is_stop.take(marks), marks, -LONGEST_HEADING), np.diff(marks, append=len(draft)))
+    verbless = np.where((distance := places - since.take(places - 1)) < LONGEST_HEADING, 1 + (distance > 5), 0)
+    return Context(draft, places, {"closer": closing_odds(draft.words)}, by_place={"verbless": verbless})
 
 
 def candidates(draft: Draft) -> Ints:
     screen = screened(draft)
-    chosen = draft.opens | (draft.layout > 1)
+    chosen = draft.opens | (draft.layout > 1) | (line_ends(draft) > FULL) | draft.each(draft.words.among(FLOATS))
     chosen[screen.places[SCREEN.score(screen) > LEAST_SCREENED]] = True
     chosen[1:] |= draft.trait("flags")[:-1] & ENDS_STOP != 0
     numbers = section_numbers(draft)
     chosen[ranges(numbers, np.minimum(draft.extents[draft.doc(numbers), 1] - numbers, LONGEST_HEADING))] = True
-    chosen[draft.where((_usual_case(draft.words) == 0) & (draft.words.trait("case") > 0))] = True
+    chosen[draft.where((usual_case(draft.words) == 0) & (draft.words.trait("case") > 0))] = True
     places = np.flatnonzero(chosen[1:] & draft.space[:-1] & (draft.token[:-1] != EDGE)) + 1
     return places[draft.in_documents(places, draft.english)]
 
 
-def _usual_case(words: Words) -> Ints:
+def usual_case(words: Words) -> Ints:
     lower, title = words.listed("lower"), words.listed("title") + words.listed("upper")
     return np.where(lower + title > 0, (title * 4 > lower) + (title > lower) * 1, 3 * (words.listed("level") > 50))
 
 
-def _opener(words: Words) -> Ints:
+def opening_odds(words: Words) -> Ints:
     """How given each word is to opening a sentence."""
     odds = (words.listed("opens").astype(np.int64) * 1024 + 40) // (words.listed("uses") + 2)
     return magnitude(odds) + 16 * (words.listed("uses") < 5)
 
 
-def _echoes(draft: Draft, places: Ints) -> Ints:
+def closing_odds(words: Words) -> Ints:
+    """How given each word is to ending a heading."""
+    return magnitude(words.listed("closes").astype(np.int64) * 2048 // (words.listed("uses") + 20))
+
+
+def heading_odds(words: Words) -> Ints:
+    """How much more at home each word is in a heading than in prose."""
+    return magnitude((words.listed("headings").astype(np.int64) * 256 + 256) // (words.listed("uses") + 40))
+
+
+def echoes(draft: Draft, places: Ints) -> Ints:
     """How soon the word before each place comes again, as a heading's last word does in its first sentence."""
     lower = draft.trait("lower")
     word, echo = lower.take(places - 1), np.zeros(len(places), np.int8)
@@ -105,8 +124,7 @@ def surroundings(draft: Draft, places: Ints) -> Context:
     is_finite = ((draft.tag == tags.VERB) & ~draft.each(participle)) | (draft.tag == tags.AUX)
     verbs, finite = offsets(is_finite), np.flatnonzero(is_finite | (draft.token == EDGE))
     commas, docs = offsets(draft.each(words.among(",;"))), draft.doc(places)
-    # How much more at home each word is in a heading than in prose.
-    titular = magnitude((words.listed("headings").astype(np.int64) * 256 + 256) // (words.listed("uses") + 40))
+    titular = heading_odds(words)
     titular_sums = offsets(draft.each(titular))
     numbers = np.append(-LONGEST_HEADING * 2, section_numbers(draft))
     number = numbers.take(np.searchsorted(numbers, places, "right") - 1)
@@ -119,13 +137,13 @@ def surroundings(draft: Draft, places: Ints) -> Context:
     after = np.searchsorted(brackets, places)
     opened, closed = brackets.take(after - 1), brackets.take(after)
     bracketed = draft.is_among(opened, "([") & draft.is_among(closed, ")]") & (draft.doc(opened) == draft.doc(closed))
-    opener = _opener(words)
+    opener, (listed_before, listed_after) = opening_odds(words), listing_around(draft, places)
 
     def pair(step: int) -> Ints:
         return lexicon().pairs(hashes.take(places + step - 1), hashes.take(places + step)) >> 4
 
-    by_word: dict[str, Cue] = {"opener": opener, "titular_word": titular, "usual": lambda: _usual_case(words)}
-    by_word["closer"] = magnitude(words.listed("closes").astype(np.int64) * 2048 // (words.listed("uses") + 20))
+    by_word: dict[str, Cue] = {"opener": opener, "titular_word": titular, "usual": lambda: usual_case(words)}
+    by_word |= {"counter": is_counter(words), "closer": closing_odds(words)}
     by_place: dict[str, Cue] = {
         "stop": draft.has(places - 1, ENDS_STOP)
         + 2 * (draft.has(places - 2, ENDS_STOP) & ~draft.has(places - 1, HAS_LETTER)),
@@ -139,22 +157,24 @@ def surroundings(draft: Draft, places: Ints) -> Context:
         "first_opener": opener.take(draft.token.take(first)),
         "numbered": in_heading * (1 + magnitude(places - number)),
         "bracket": bracketed * (1 + (closed - opened < 25)),
-        "listed": in_references(draft).take(places),
+        "listed": (listed_before > 0) + 2 * (listed_after > 0),
+        "grade": lexicon().pair_grades(hashes.take(places - 1), hashes.take(places)),
+        "spaced": lambda: is_double_spaced(draft).take(docs),
         "genre": is_scientific(draft).take(docs),
         "early": np.minimum(magnitude(places - draft.extents[docs, 0]), 8),
         "titular": (titular_sums.take(places) - titular_sums.take(first)) * 2 // np.maximum(places - first, 1),
         "subject": np.minimum(finite.take(np.searchsorted(finite, places)) - places, 9),
         "commas": commas.take(places) > commas.take(first),
         "ending": hashes.take(last),
-        "echo": _echoes(draft, places),
+        "echo": echoes(draft, places),
         "pair": pair(0),
         "pair_before": pair(-1),
         "pair_after": pair(1),
     }
-    return Context(draft, places, by_word, {"layout": draft.layout}, by_place)
+    return Context(draft, places, by_word, {"layout": draft.layout, "line": lambda: line_ends(draft)}, by_place)
 
 
-def odds_of_a_start(draft: Draft) -> Ints:
+def _score_gaps(draft: Draft) -> Ints:
     places = candidates(draft)
     cased = draft.in_documents(places, draft.cased)
     odds = np.full(len(draft), NEVER, np.int16)
@@ -162,3 +182,7 @@ def odds_of_a_start(draft: Draft) -> Ints:
         if len(own):
             odds[own] = model.score(surroundings(draft, own))
     return odds
+
+
+def odds_of_a_start(draft: Draft) -> Ints:
+    return draft.derived("gap odds", lambda: _score_gaps(draft))

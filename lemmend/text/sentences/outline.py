@@ -6,19 +6,20 @@ import re
 
 import numpy as np
 
-from lemmend.text.arrays import Ints
+from lemmend.text.arrays import Bools, Ints
 from lemmend.text.draft import Draft
 from lemmend.text.sentences.numerals import by_document
-from lemmend.text.sentences.references import in_references
+from lemmend.text.sentences.references import looks_listed
 from lemmend.text.tags import FUNCTION_WORDS, LABELS, word_set
-from lemmend.text.words import ENDS_ALNUM, ENDS_STOP, HAS_LETTER, NUMERIC
+from lemmend.text.words import ENDS_ALNUM, ENDS_STOP, HAS_DIGIT, HAS_LETTER, HAS_STOP, NUMERIC, Words
 
 SECTION_WORDS = word_set(
     "introduction background methods method methodology materials results discussion conclusion conclusions related "
     "experiments experiment experimental evaluation summary literature limitations findings approach preliminaries"
 )
-# In tokens from the start of the document.
-LATEST_ABSTRACT = 900
+ROMAN = word_set("i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx")
+FLOATS = word_set("figure fig table scheme chart plate listing")
+_FEWEST_LEADER_DOTS = 5
 _NUMBER = re.compile(r"[1-9]\d?(?:\.[1-9]\d?){0,3}")
 
 Number = tuple[int, ...]
@@ -73,7 +74,7 @@ def _find(draft: Draft) -> Ints:
     merits = 2 * after_stop + dotted + (dotted & nested) + 3 * named + is_word + nested - 2
     free = after_stop | draft.has(places - 1, ENDS_ALNUM) | draft.is_among(places - 1, ")]:")
     free &= ~draft.is_among(places - 1, LABELS | FUNCTION_WORDS.keys()) | (named & dotted)
-    kept = free & (merits > 0 - dotted) & draft.has(title, HAS_LETTER) & ~in_references(draft).take(places)
+    kept = free & (merits > 0 - dotted) & draft.has(title, HAS_LETTER) & ~looks_listed(draft, places)
     found: list[int] = []
     for _, (own, codes, own_merits) in by_document(
         draft, places[kept], draft.token.take(places[kept]), merits[kept], least=3
@@ -85,3 +86,39 @@ def _find(draft: Draft) -> Ints:
 def section_numbers(draft: Draft) -> Ints:
     """The places of the numbers that open numbered headings."""
     return draft.derived("section numbers", lambda: _find(draft))
+
+
+def is_counter(words: Words) -> Bools:
+    """Which strings may number a heading or an item: `3`, `2.1`, `iv`, `ii.`, `b.`"""
+    dotted = [f"{counter}." for counter in (*ROMAN, *"abcdefgh")]
+    counters: Bools = (words.having(NUMERIC) & (words.trait("length") < 9)) | words.among([*ROMAN, *dotted])
+    return counters
+
+
+def outline_numbers(draft: Draft) -> tuple[Ints, Ints]:
+    """The section numbers that are more than a numbered list's, and the places of their headings' first words."""
+    numbers = section_numbers(draft)
+    titles = numbers + 1 + draft.is_among(numbers + 1, ".")
+    telling = numbers[draft.is_among(titles, SECTION_WORDS) | draft.has(numbers, HAS_STOP)]
+    kept = draft.in_documents(numbers, draft.per_document(telling) > 0)
+    return numbers[kept], titles[kept]
+
+
+def _is_dots(word: str) -> bool:
+    return not word.strip(".…")
+
+
+def rows_of_dots(draft: Draft) -> tuple[Ints, Ints, Ints]:
+    """The start and the end of each run of three dots or more, and how many it has."""
+    words = draft.words
+    dots = draft.where(words.matching(_is_dots, words.having(ENDS_STOP, lacking=HAS_LETTER | HAS_DIGIT)))
+    first = np.flatnonzero(np.diff(dots, prepend=-2) > 1)
+    counts = np.add.reduceat(words.trait("length").take(draft.token.take(dots)), first, dtype=np.intp)
+    starts = dots.take(first)
+    return starts[counts >= 3], (starts + np.diff(first, append=len(dots)))[counts >= 3], counts[counts >= 3]
+
+
+def contents_pages(draft: Draft) -> Ints:
+    """The places of the numbers that a row of dots leads to, as in a contents list."""
+    _, ends, counts = rows_of_dots(draft)
+    return ends[(counts >= _FEWEST_LEADER_DOTS) & is_counter(draft.words).take(draft.token.take(ends))]

@@ -1,8 +1,6 @@
-"""Reference lists: where they are, and where their numbered entries start."""
+"""Reference lists: what looks like one, and where their numbered entries start."""
 
 from __future__ import annotations
-
-import re
 
 import numpy as np
 
@@ -10,86 +8,54 @@ from lemmend.text.arrays import Bools, Ints, offsets, ranges
 from lemmend.text.draft import Draft
 from lemmend.text.models import UNIT, Context, Model
 from lemmend.text.sentences.numerals import by_document, integers
-from lemmend.text.words import ALPHA, ENDS_STOP, HAS_DIGIT, HAS_MARK
+from lemmend.text.words import ALPHA, ENDS_STOP
 
 # The odds that a token stands in a reference list, by itself and its neighbours.
 MODEL = Model("references", "word, shape-1 shape shape+1 tag, word tag+1", bits=17)
 
 HEADINGS = ("references", "bibliography", "reference", "cited")
-_YEAR = re.compile(r"(?:19|20)\d\d[;:]")
 _STRIDE = 3
-_LEAST_WITH_HEADING, _LEAST_WITHOUT = 6 * UNIT, 50 * UNIT
-_LONGEST_ENTRY = 200
+# In tokens.
+_NEARBY, _LONGEST_ENTRY = 30, 200
 
 
-def _stretches(odds: Ints, least: int) -> list[tuple[int, int]]:
-    """The stretches whose odds add up to at least `least`, each as long as it gains by."""
-    found, pending = [], [(0, len(odds))]
-    while pending:
-        start, end = pending.pop()
-        totals = offsets(odds[start:end])
-        gains = totals - np.minimum.accumulate(totals)
-        last = int(gains.argmax())
-        if gains[last] >= least:
-            first = int(totals[: last + 1].argmin())
-            found.append((start + first, start + last))
-            pending += [(start, start + first), (start + last, end)]
-    return found
-
-
-def _find(draft: Draft) -> Bools:
-    listed = np.zeros(len(draft), np.bool_)
+def _running_odds(draft: Draft) -> Ints:
     # Every third token says enough. Counting from each document's start keeps the choice its own.
     starts, ends = draft.extents.T
-    long = np.flatnonzero((ends - starts >= 60) & draft.english)
-    counts = -((starts - ends).take(long) // _STRIDE)
-    samples = np.repeat(starts.take(long), counts) + _STRIDE * ranges(np.zeros_like(counts), counts)
-    odds = np.clip(MODEL.score(Context(draft, samples)), -2 * UNIT, 2 * UNIT)
-    numbers, values = integers(draft)
-    glued = draft.where(draft.words.matching(_YEAR.match, draft.words.having(HAS_DIGIT | HAS_MARK)))
-    years = np.sort(np.concatenate([numbers[(values > 1700) & (values < 2100)], glued]))
-    headings = draft.where(draft.words.among(HEADINGS))
-    stops = np.flatnonzero(draft.trait("flags") & ENDS_STOP)
-    bounds = offsets(counts)
-    for at in np.flatnonzero(
-        np.searchsorted(years, ends.take(long)) > np.searchsorted(years, starts.take(long))
-    ).tolist():
-        own, (opening, close) = odds[bounds[at] : bounds[at + 1]], draft.extents[long[at]].tolist()
-        for first, last in _stretches(own, _LEAST_WITH_HEADING):
-            start, end = opening + first * _STRIDE, min(opening + last * _STRIDE, close)
-            dated = np.diff(np.searchsorted(years, (start, end)))[0]
-            heading = _heading(draft, headings, max(start - 40, opening), start, end)
-            if heading and dated and ((start - opening) * 4 > close - opening or dated >= 5):
-                start = heading + 1 + (draft.text(heading + 1) == ":")
-                # Under a heading, entries with long and wordy titles get the benefit of the doubt.
-                end = min(end + _STRIDE * int(offsets(own[last:] + UNIT // 2).argmax()), close)
-            elif own[first:last].sum() < _LEAST_WITHOUT or dated * 150 < end - start or dated < 5:
-                continue
-            stop = stops[np.searchsorted(stops, end - _STRIDE) :][:1]
-            listed[start : close if close - end < 25 else stop[0] + 1 if len(stop) and stop[0] < end + 15 else end] = (
-                True
-            )
+    counts = -((starts - ends) // _STRIDE)
+    samples = np.repeat(starts, counts) + _STRIDE * ranges(np.zeros_like(counts), counts)
+    odds = np.zeros(len(draft), np.int16)
+    odds[samples] = np.clip(MODEL.score(Context(draft, samples)), -2 * UNIT, 2 * UNIT)
+    return offsets(odds)
+
+
+def listing(draft: Draft, starts: Ints, ends: Ints) -> Ints:
+    """How much the tokens from each start up to its end look like a reference list, from -2 to 2 UNITs."""
+    totals = draft.derived("reference odds", lambda: _running_odds(draft))
+    mean: Ints = (totals.take(ends) - totals.take(starts)) * _STRIDE // np.maximum(ends - starts, _STRIDE)
+    return mean
+
+
+def listing_around(draft: Draft, places: Ints) -> tuple[Ints, Ints]:
+    """`listing` for the tokens before each place, and for those from it on."""
+    first, last = draft.extents[draft.doc(places)].T
+    before, after = np.maximum(places - _NEARBY, first), np.minimum(places + _NEARBY, last)
+    return listing(draft, before, places), listing(draft, places, after)
+
+
+def looks_listed(draft: Draft, places: Ints) -> Bools:
+    before, after = listing_around(draft, places)
+    listed: Bools = (before > 0) & (after > 0)
     return listed
 
 
-def _heading(draft: Draft, headings: Ints, earliest: int, start: int, end: int) -> int:
-    """The heading of a stretch that looks like a list, or 0. Thanks and authors' names may come before it."""
-    near = headings[slice(*np.searchsorted(headings, (earliest, min(start + 400, end))))]
-    near = near[draft.is_among(near, HEADINGS[:2]) | (abs(near - start) < 15)]
-    return int(near[np.abs(near - start).argmin()]) if len(near) else 0
-
-
-def in_references(draft: Draft) -> Bools:
-    return draft.derived("in references", lambda: _find(draft))
-
-
-def numbered_entries(draft: Draft) -> list[list[int]]:
+def numbered_entries(draft: Draft, listed: Bools) -> list[list[int]]:
     """The starts of the entries of each numbered list: `[1]` … `[2]` …, or `1.` … `2.` …"""
     places, values = integers(draft)
     bracketed = draft.is_among(places - 1, "[(") & draft.is_among(places + 1, "])")
     dotted = draft.is_among(places + 1, ".") & ~draft.is_among(places - 1, "-–:,")
     bare = draft.has(places + 1, ALPHA) & draft.has(places - 1, ENDS_STOP)
-    kept = in_references(draft).take(places + 1) & (values < 1500) & (bracketed | dotted | bare)
+    kept = listed.take(places + 1) & (values < 1500) & (bracketed | dotted | bare)
     style = np.where(bracketed, 0, np.where(dotted, 1, 2))
     starts = places - bracketed
     # A page range may end in the next entry's number, but only an entry follows a stop.

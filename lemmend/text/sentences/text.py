@@ -1,4 +1,4 @@
-"""The table of sentences: text, zone and section."""
+"""The table of sentences: text, zone, section and paragraph."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from lemmend.text.sentences.zones import HEADING
 from lemmend.text.shard import SENTENCES, ZONES
 
 
-def sentence_table(tokens: pa.Table, zones: Ints) -> pa.Table:
+def sentence_table(tokens: pa.Table, zones: Ints, paragraphs: Ints) -> pa.Table:
     codes, strings = encoded(tokens["token"])
     starts = np.flatnonzero(numbers(tokens["token_id"]) == 1)
     space = numbers(tokens["space_after"]).copy()
@@ -35,6 +35,6 @@ def sentence_table(tokens: pa.Table, zones: Ints) -> pa.Table:
         text,
         dictionary(zones, pa.array(ZONES)),
         dictionary(section.take(latest), titles),
-        pa.nulls(len(starts), pa.int32()),
+        pa.array(paragraphs, pa.int32(), mask=paragraphs == 0),
     ]
     return pa.table(columns, schema=SENTENCES)

@@ -1,206 +1,119 @@
-"""The part that each sentence plays. Only a document that shows itself to be an article gets an article's parts."""
+"""The part that each sentence plays: the zone that the network prefers over its segments."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from lemmend.text import tags
-from lemmend.text.arrays import Bools, Ints
-from lemmend.text.clean.links import is_doi
+from lemmend.text.arrays import Bools, Ints, offsets, ranges, run_starts
 from lemmend.text.draft import Draft
-from lemmend.text.sentences.outline import LATEST_ABSTRACT, SECTION_WORDS, section_numbers
-from lemmend.text.sentences.references import HEADINGS, in_references
+from lemmend.text.models import UNIT
+from lemmend.text.sentences import opening
+from lemmend.text.sentences.outline import contents_pages, outline_numbers
+from lemmend.text.sentences.references import HEADINGS, listing
+from lemmend.text.sentences.segments import ends_of, segments_of
 from lemmend.text.shard import ZONES
-from lemmend.text.tags import word_set
-from lemmend.text.words import ALPHA, EDGE, ENDS_ALNUM, ENDS_STOP, HAS_DIGIT, HAS_LETTER, HAS_STOP, NUMERIC
+from lemmend.text.words import EDGE, ENDS_STOP, HAS_LETTER
 
 FRONT, ABSTRACT, HEADING, BODY, CAPTION, FORMULA, BACK, REFERENCES, TABLE = range(len(ZONES))
 
-_BACK_MATTER = word_set(
-    "acknowledgments acknowledgements acknowledgment acknowledgement funding competing conflict conflicts "
-    "disclosure disclosures declarations declaration abbreviations contributions contributors"
-)
-_BACK_OPENERS = word_set("author authors supplementary supporting publisher")
-_IMPRINT = word_set(
-    "received accepted revised published copyright © license licence issn doi correspondence editor [email]"
-)
-_FLOATS = word_set("figure fig table scheme chart plate listing")
-_OPERATORS = "=+−×∑∏∫√∈≤≥≈∂⋅∗^_|{}"
-_LONGEST_ABSTRACT = 600
+# Prose that is taken for something else drops out of every count, which is worse than a caption that stays in.
+PROSE_BONUS = UNIT
+# In tokens. A reference list goes on over any short gap, and one that is shorter needs a heading.
+_SHORT_GAP, _SHORTEST_LIST, _LONGEST_HEADING = 60, 120, 32
+# What `listing` gives a sentence that has nothing of a reference about it.
+_PLAIN_PROSE = -UNIT
+_NUMBERED_BONUS = 6 * UNIT
+_NEVER = -(10**6)
 
 
-@dataclass
-class Sentences:
-    """A draft's sentences, by their first places and the places after their last."""
-
-    draft: Draft
-    starts: Ints
-    ends: Ints
-
-    @classmethod
-    def of(cls, draft: Draft) -> Sentences:
-        starts = np.flatnonzero(draft.opens)
-        ends = np.minimum(np.append(starts[1:], len(draft)), draft.extents[draft.doc(starts), 1])
-        return cls(draft, starts, ends)
-
-    def count(self, chosen: Bools) -> Ints:
-        """How many chosen tokens each sentence has; the padding must not be chosen."""
-        return np.add.reduceat(chosen.view(np.int8), self.starts, dtype=np.int32)
-
-    def latest(self, chosen: Bools) -> Ints:
-        """For each sentence, the number of the last chosen one in its document up to itself, or -1."""
-        latest = np.maximum.accumulate(np.where(chosen, np.arange(len(chosen)), -1))
-        docs = self.draft.doc(self.starts)
-        return np.where((latest >= 0) & (docs.take(latest) == docs), latest, -1)
-
-
-def _is_caption(draft: Draft, starts: Ints) -> Bools:
-    number = starts + 1 + draft.is_among(starts + 1, ".")
-    after = draft.tag.take(number + 1)
-    is_subject = (
-        (after == tags.VERB)
-        | (after == tags.AUX)
-        | (after == tags.ADV)
-        | draft.is_among(number + 1, [*",(", "and", "shows"])
+def _find_lists(draft: Draft) -> Bools:
+    """Runs of segments that the network takes for references, with the gaps between them that read as such too."""
+    segments, listed = segments_of(draft), np.zeros(len(draft), np.bool_)
+    looks = listing(draft, segments.starts, segments.ends)
+    is_sentence = (looks < _PLAIN_PROSE) & (segments.ends - segments.starts > _LONGEST_HEADING // 2)
+    own = np.flatnonzero((segments.zones.argmax(axis=1) == REFERENCES) & ~is_sentence)
+    if not len(own):
+        return listed
+    starts, ends = segments.starts.take(own), segments.ends.take(own)
+    gaps = np.minimum(np.roll(ends, 1), starts)
+    bridged = (starts - gaps <= _SHORT_GAP) | (listing(draft, gaps, starts) > 0)
+    first = run_starts(draft.doc(starts)) | ~bridged
+    starts, ends = starts[first], ends[np.roll(first, -1)]
+    # A list starts after its heading, wherever near its start that is.
+    headings = segments.starts[draft.is_among(segments.starts, HEADINGS[:2]) & (segments.ends - segments.starts <= 2)]
+    heading = np.append(-len(draft), headings).take(
+        np.searchsorted(headings, np.minimum(starts + _SHORT_GAP, ends - 1))
     )
-    numbered = draft.has(number, HAS_DIGIT) | draft.is_among(number, ("i", "ii", "iii", "iv", "v", "vi"))
-    is_caption: Bools = draft.is_among(starts, _FLOATS) & numbered & ~is_subject
-    return is_caption
+    headed = (starts - heading <= _SHORT_GAP) & (heading >= draft.extents[draft.doc(starts), 0])
+    named = (segments.zones[own[first] - 1].argmax(axis=1) == HEADING) & (draft.token.take(starts - 1) != EDGE)
+    starts[headed] = heading[headed] + 1 + draft.is_among(heading[headed] + 1, ":")
+    kept = headed | named | (ends - starts >= _SHORTEST_LIST)
+    listed[ranges(starts[kept], (ends - starts)[kept])] = True
+    return listed
 
 
-def _is_heading(sentences: Sentences, verbs: Ints, words: Ints) -> Bools:
-    draft, starts, ends = sentences.draft, sentences.starts, sentences.ends
-    lengths = ends - starts
-    unstopped = draft.has(ends - 1, ENDS_ALNUM) | draft.is_among(ends - 1, ")")
-    wordy = (words * 3 >= lengths * 2 - 4) & (words > 0)
-    continues = draft.token.take(ends) != EDGE
-    numbered = np.isin(starts, section_numbers(draft)) & (lengths <= 20) & (unstopped | (verbs == 0))
-    named = draft.is_among(starts, SECTION_WORDS | _BACK_MATTER | {"abstract", *HEADINGS}) & (lengths <= 2)
-    is_heading: Bools = numbered | (
-        continues & (named | (unstopped & wordy & (lengths <= 18) & (verbs <= 1) & ~draft.has(ends - 2, ENDS_STOP)))
-    )
-    return is_heading
+def in_references(draft: Draft) -> Bools:
+    """Which tokens stand in a reference list."""
+    return draft.placed("in references", lambda: _find_lists(draft))
 
 
-def _mark_opening(sentences: Sentences, zones: Ints, first: int, last: int, marks: dict[str, Bools]) -> None:
-    """Mark an article's front matter and abstract, among its sentences from `first` up to `last`."""
+def _scores(draft: Draft, starts: Ints, ends: Ints) -> Ints:
+    """Each sentence's mean score for each zone. A sentence may hold several segments, or part of one."""
+    segments = segments_of(draft)
+    sums = np.cumsum(segments.zones * (segments.ends - segments.starts)[:, None], axis=0)
 
-    def find(mark: str, start: int) -> int:
-        found = np.flatnonzero(marks[mark][start:last])
-        return start + int(found[0]) if len(found) else last
+    def up_to(places: Ints) -> Ints:
+        own = np.searchsorted(segments.ends, places).clip(max=len(sums) - 1)
+        rest = segments.ends.take(own) - np.maximum(places, segments.starts.take(own))
+        total: Ints = sums.take(own, axis=0) - segments.zones.take(own, axis=0) * rest[:, None]
+        return total
 
-    label = find("abstract", first)
-    abstract = label if label < last else find("prose", first)
-    if abstract == last:
-        return
-    zones[first:abstract] = FRONT
-    limit = min(int(np.searchsorted(sentences.starts, sentences.starts[abstract] + _LONGEST_ABSTRACT)), last)
-    text = min(find("prose", abstract) + 1, last)
-    keywords, introduction = find("keywords", text), find("introduction", text)
-    end = min(keywords, introduction)
-    if end >= limit:
-        if label == last:
-            return
-        end = min(find("heading", text + 1), limit)
-    zones[abstract:end] = np.where(zones[abstract:end] == HEADING, HEADING, ABSTRACT)
-    if keywords == end < last:
-        zones[end : introduction if introduction <= end + 8 and introduction < last else end + 1] = FRONT
+    return (up_to(ends) - up_to(starts)) // (ends - starts)[:, None]
 
 
-def find_zones(sentences: Sentences) -> Ints:
-    draft, starts, ends = sentences.draft, sentences.starts, sentences.ends
-    if not len(starts):
-        return np.zeros(0, np.int8)
-    lengths, docs = ends - starts, draft.doc(starts)
-    verbs = sentences.count((draft.tag == tags.VERB) | (draft.tag == tags.AUX))
-    words = sentences.count(draft.each(draft.words.having(HAS_LETTER) & (draft.words.trait("length") > 1)))
-    operators = sentences.count(draft.each(draft.words.among(_OPERATORS)))
-    listed = sentences.count(in_references(draft)) * 2 > lengths
-    heading = _is_heading(sentences, verbs, words)
-    caption = _is_caption(draft, starts)
-    # A label on its own takes the next sentence with it, and so does any caption its lettered panels.
-    panel = draft.is_among(starts, "(") & draft.is_among(starts + 1, "abcdefgh") & draft.is_among(starts + 2, ")")
-    caption[1:] |= caption[:-1] & (lengths[:-1] <= 4) & (docs[1:] == docs[:-1])
-    caption |= panel & np.append(caption, False).take(sentences.latest(~panel))
-    formula = (operators >= 2) & (words * 3 < lengths) & (operators * 8 > lengths)
-    zones = np.select([listed, caption, formula, heading], [REFERENCES, CAPTION, FORMULA, HEADING], BODY).astype(
-        np.int8
-    )
+def _weigh_headings(draft: Draft, starts: Ints, ends: Ints, scores: Ints) -> None:
+    """A short line with a section's number is a heading. One with no real word, or in mid-table, is none."""
+    unstopped = ~draft.has(ends - 1, ENDS_STOP)
+    scores[np.isin(starts, outline_numbers(draft)[0]) & unstopped, HEADING] += _NUMBERED_BONUS
+    scores[draft.is_among(starts, HEADINGS) & (ends - starts <= 2) & in_references(draft).take(ends), HEADING] = -_NEVER
+    words = offsets(draft.each(draft.words.having(HAS_LETTER) & (draft.words.trait("length") > 2)))
+    tabular, docs = scores.argmax(axis=1) == TABLE, draft.doc(starts)
+    enclosed = np.roll(tabular, 1) & np.roll(tabular, -1) & ~run_starts(docs) & ~np.roll(run_starts(docs), -1)
+    scores[(ends - starts > _LONGEST_HEADING) | (words.take(ends) == words.take(starts)) | enclosed, HEADING] = _NEVER
 
-    title = starts + draft.has(starts, NUMERIC)
-    title += draft.is_among(title, ".")
-    marks = {
-        "abstract": draft.is_among(starts, ["abstract"])
-        & ((zones == HEADING) | ~draft.has(starts + 1, ALPHA) | (lengths > 12)),
-        "keywords": draft.is_among(starts, ("keywords", "keyword"))
-        | (draft.is_among(starts, ("key", "index")) & draft.is_among(starts + 1, ("words", "terms"))),
-        "introduction": draft.is_among(title, ["introduction"]) | np.isin(starts, section_numbers(draft)),
-        "heading": zones == HEADING,
-        "prose": (verbs >= 2) & (words * 3 > lengths * 2) & (lengths > 12) & draft.has(ends - 1, ENDS_STOP),
-    }
-    early = starts - draft.extents[docs, 0] < LATEST_ABSTRACT
-    marks["abstract"] &= early
-    imprints = sentences.count(
-        draft.each(draft.words.among(_IMPRINT) | draft.words.matching(is_doi, draft.words.having(HAS_STOP | HAS_DIGIT)))
-    )
-    imprint = (imprints > marks["prose"]) & (starts - draft.extents[docs, 0] < 2 * LATEST_ABSTRACT) & ~listed
-    imprint &= (verbs <= 2 * imprints) & (imprints * 40 > lengths)
-    marks["prose"] &= ~imprint & ~(sentences.count(draft.each(draft.words.among(("license", "licence")))) > 0)
-    marks["introduction"] |= (
-        marks["heading"]
-        & draft.is_among(title, ["background"])
-        & (sentences.latest(marks["abstract"]) < np.arange(len(starts)) - 3)
-    )
 
-    def in_document(chosen: Bools) -> Ints:
-        return np.bincount(docs[chosen], minlength=draft.document_count)
+def _find_zones(draft: Draft) -> Ints:
+    starts = np.flatnonzero(draft.opens)
+    zones, english = np.full(len(starts), BODY, np.int8), draft.in_documents(starts, draft.english)
+    if not english.any():
+        return zones
+    starts, ends = starts[english], ends_of(draft, starts)[english]
+    scores = _scores(draft, starts, ends)
+    scores[:, [ABSTRACT, BODY]] += PROSE_BONUS
+    scores[:, REFERENCES] = np.where(in_references(draft).take((starts + ends) // 2), -_NEVER, _NEVER)
+    _weigh_headings(draft, starts, ends, scores)
+    found = np.where(np.isin(ends - 1, contents_pages(draft)), TABLE, scores.argmax(axis=1))
 
-    sections = in_document(marks["heading"] & draft.is_among(title, SECTION_WORDS))
-    signs = (
-        (in_document(marks["abstract"]) > 0) * 2
-        + (in_document(listed) > 0)
-        + (sections >= 2)
-        + (in_document(marks["keywords"] & early) > 0)
-    )
-    signs += in_document(imprint) > 0
-    is_article = (signs >= 2) & draft.english
-    for doc in np.flatnonzero(is_article).tolist():
-        first, last = np.searchsorted(
-            starts, draft.extents[doc, 0] + np.array([0, LATEST_ABSTRACT + _LONGEST_ABSTRACT])
-        )
-        _mark_opening(sentences, zones, first, min(last, int(np.searchsorted(docs, doc, "right"))), marks)
-
-    zones[imprint & ~marks["abstract"] & is_article.take(docs)] = FRONT
-    labelled = (
-        (zones == HEADING)
-        | draft.is_among(starts + 1, ":")
-        | draft.is_among(starts + 2, ":")
-        | draft.is_among(starts + 3, ":")
-    )
-    back = labelled & (draft.is_among(title, _BACK_MATTER | _BACK_OPENERS) | draft.is_among(title + 1, _BACK_MATTER))
-    back |= draft.is_among(title, ["data"]) & draft.is_among(title + 1, ["availability"])
-    extents = draft.extents[docs]
-    back = (back & ((starts - extents[:, 0]) * 2 > extents[:, 1] - extents[:, 0])) | (zones == REFERENCES)
-    in_back = np.append(back, False).take(sentences.latest(back | (zones == HEADING) | (zones == CAPTION)))
-    zones[in_back & (zones == BODY) & is_article.take(docs)] = BACK
-    zones[~draft.english.take(docs)] = BODY
+    parts = opening.opening_of(draft)[0].take(starts)
+    title = np.zeros(draft.document_count, np.intp)
+    title[draft.doc(starts[parts == opening.TITLE])] = starts[parts == opening.TITLE]
+    found[(parts != opening.OTHER) | ((starts < title.take(draft.doc(starts))) & (found != ABSTRACT))] = FRONT
+    zones[english] = found
     return zones
 
 
 def zones_of(draft: Draft) -> Ints:
-    """Each sentence's zone, as its place in ZONES."""
-    return draft.derived("zones", lambda: find_zones(Sentences.of(draft)))
+    """Each sentence's zone, as its place in ZONES. Ask only once the breaks are final."""
+    return draft.placed("zones", lambda: _find_zones(draft))
 
 
 def is_title(draft: Draft) -> Bools:
     """Which sentences are their document's title."""
-    starts = np.flatnonzero(draft.opens)
-    found: Bools = (zones_of(draft) == FRONT) & (draft.token.take(starts - 1) == EDGE)
+    found: Bools = opening.opening_of(draft)[0][draft.opens] == opening.TITLE
     return found
 
 
 def is_byline(draft: Draft) -> Bools:
     """Which sentences name their document's authors."""
-    return (zones_of(draft) == FRONT) & np.roll(is_title(draft), 1)
+    found: Bools = opening.opening_of(draft)[0][draft.opens] == opening.BYLINE
+    return found
