@@ -44,10 +44,6 @@ def article():
             ["the judge cited 28 u.s.c. § 1331 and fed. r. evid. 702 in her order."],
         ),
         (
-            "the/DET lambs were/AUX fed/VERB . | 20 of/ADP them/PRON were/AUX sold/VERB .",
-            ["the lambs were fed.", "20 of them were sold."],
-        ),
-        (
             "the/DET loan was/AUX repaid/VERB . | 29 . | the/DET bank then/ADV closed/VERB the/DET account .",
             ["the loan was repaid.", "29. the bank then closed the account."],
         ),

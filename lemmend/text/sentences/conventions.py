@@ -15,6 +15,7 @@ from lemmend.text.sentences.zones import in_references
 from lemmend.text.tags import LABELS
 from lemmend.text.words import ALPHA, DIGITS, HAS_CAPITAL, HAS_LETTER, HAS_STOP
 
+_SHORT_LABELS = ("fig", "figs", "eq", "eqs", "sec", "sect", "ch", "vol", "pp", "tab")
 _ITEM_LETTERS, _LONGEST_ITEM = [f"{letter}." for letter in "abcdefghij"], 60
 
 
@@ -77,6 +78,7 @@ def keep_labels_inside(draft: Draft, opens: Bools) -> None:
     labels = labels[~opens.take(labels) & draft.has(labels - 1, ALPHA)]
     numbers = labels + 1 + draft.is_among(labels + 1, ".")
     after = numbers[draft.has(numbers, DIGITS)] + 1
+    opens[after[draft.is_among(after - 3, _SHORT_LABELS)] - 1] = False
     goes_on = (draft.tag.take(after) == tags.ADP) & ~draft.has(after, HAS_CAPITAL) & ~draft.opens.take(after)
     opens[after[goes_on]] = False
 

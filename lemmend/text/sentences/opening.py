@@ -24,6 +24,8 @@ OTHER, TITLE, BYLINE, AFFILIATION = range(4)
 
 # In tokens. A journal's imprint or a web page's menu may come first, but not in a short document.
 SHORTEST_WINDOW, LONGEST_WINDOW = 150, 450
+# A snippet has no title.
+_SHORTEST_DOCUMENT = 60
 # The least mean lead of `TITLE` over the other parts: no title is better than a wrong one.
 _LEAST_LEAD = UNIT
 _UNPARTED = 12 * UNIT
@@ -33,7 +35,7 @@ _IMPOSSIBLE = -(10**6)
 
 def window(draft: Draft) -> Ints:
     lengths = np.minimum(np.clip(draft.lengths // 5, SHORTEST_WINDOW, LONGEST_WINDOW), draft.lengths)
-    return ranges(draft.extents[:, 0], lengths * draft.english)
+    return ranges(draft.extents[:, 0], lengths * (draft.english & (draft.lengths >= _SHORTEST_DOCUMENT)))
 
 
 def describe(draft: Draft, places: Ints) -> Context:
