@@ -33,6 +33,7 @@ import pyarrow.parquet as pq
 
 from lemmend.text import lexicon as shipped
 from lemmend.text.arrays import Ints, run_starts
+from lemmend.text.clean import surprise
 from lemmend.text.lexicon import UNLISTED, case_class, pair_slots, residue, word_hash
 from training.prose import FOLDS, Block, fold_of, read_articles, split_sentences
 
@@ -203,6 +204,31 @@ def pair_table(tally: Tally) -> np.ndarray:
     return table
 
 
+def spelling_model(words: Iterable[str]) -> np.ndarray:
+    """Each letter's surprise after the letters before it. Rare contexts lean on shorter ones (Witten and Bell)."""
+    size, text = (
+        len(surprise.ALPHABET),
+        b"".join(bytes(surprise.LETTERS_SEEN - 1) + surprise.symbols(word) for word in words),
+    )
+    letters = np.frombuffer(text, np.uint8).astype(np.intp)
+    ends = np.flatnonzero((letters > 0) | (np.roll(letters, 1) > 0))
+    seen, chances = np.zeros(len(ends), np.intp), np.full((1, size), 1 / size)
+    for back in range(surprise.LETTERS_SEEN):
+        seen += letters.take(ends - back) * size**back
+        counts = np.bincount(seen, minlength=size ** (back + 1)).reshape(-1, size)
+        novelty = 2 * (counts > 0).sum(axis=1, keepdims=True) + 1
+        shorter = np.tile(chances, (len(counts) // len(chances), 1))
+        chances = (counts + novelty * shorter) / (counts.sum(axis=1, keepdims=True) + novelty)
+    return np.rint(-np.log2(chances.ravel()) * surprise.PARTS_OF_A_BIT).clip(0, 60).astype(np.uint8)
+
+
+def write_spelling_model() -> None:
+    """From the words of the shipped lexicon, each once, since the words that it lacks are rare ones too."""
+    book = shipped.Lexicon(shipped.DATA)
+    words = book.words.filter((book.columns["articles"] > 0) | (book.columns["level"] <= 60)).to_pylist()
+    np.savez_compressed(shipped.DATA / "letters.npz", surprise=spelling_model(filter(str.isalnum, words)))
+
+
 def irregular_forms(wordnet: Path) -> dict[str, dict[str, list[str]]]:
     forms: dict[str, dict[str, list[str]]] = {}
     for name in WORDNET_CLASSES:
@@ -266,3 +292,4 @@ def build(train: Path, work: Path, scowl: Path, wordnet: Path) -> None:
         shutil.copytree(folder, work / f"fields-{fold}" / "lexicon", dirs_exist_ok=True)
     write([dictionaries, *folds], wordnet, work / "pdf" / "lexicon")
     write([dictionaries, *folds, counted(pdfs)], wordnet, shipped.DATA)
+    write_spelling_model()

@@ -4,13 +4,9 @@ from __future__ import annotations
 
 from lemmend.text.arrays import Bools
 from lemmend.text.draft import Draft
-from lemmend.text.tags import word_set
+from lemmend.text.lexicon import word_list
 
-_SCIENCE = word_set(
-    "data results analysis using figure fig table observed shown respectively method methods model significant al "
-    "values sample samples obtained compared"
-)
-_OTHER = word_set("he she his her him you your my me said")
+_SCIENCE, _OTHER = word_list("science_markers"), word_list("narrative_markers")
 
 
 def is_scientific(draft: Draft) -> Bools:

@@ -84,6 +84,13 @@ class Memory:
         self._asked[function][new] = True
         return self._values[function].take(ids, axis=0)
 
+    def table(self, function: Callable[[list[str]], NDArray[Any]], ids: Ints, kind: np.dtype[Any]) -> NDArray[Any]:
+        """As `values`, for a function of many strings at once."""
+        new = self._unasked(function, kind, ids)
+        self._values[function][new] = function(self.spell(new))
+        self._asked[function][new] = True
+        return self._values[function].take(ids, axis=0)
+
     def results(self, function: Callable[[str], T | None], ids: Ints) -> tuple[Bools, dict[int, T]]:
         """Of which strings the function makes anything, and what it makes, by id."""
         new, made = self._unasked(function, np.dtype(np.bool_), ids), self._results.setdefault(function, {})

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
-import itertools
 import re
+import string
+import zlib
 from collections.abc import Callable, Iterable, Sequence
+from itertools import repeat
+from operator import itemgetter
 from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import DTypeLike, NDArray
 
-from lemmend.text.arrays import Bools, Ints, encoded
-from lemmend.text.lexicon import RESIDUE_SLOTS, case_class, lexicon, residue, word_hash
+from lemmend.text.arrays import Bools, Ints, distinct, encoded, numbers
+from lemmend.text.lexicon import RESIDUE_SLOTS, case_class, lexicon, remembered, word_hash
 from lemmend.text.memory import Memory, with_room
 
 T = TypeVar("T")
@@ -45,15 +49,19 @@ _TRAITS = np.dtype(
     + [("flags", "<u2"), ("length", "u1"), ("case", "u1")]
 )
 _LETTERS, _DIGITS, _NUMERIC = re.compile(r"[^\W\d_]{2,}"), re.compile(r"\d{5,}"), re.compile(r"\d+(?:[.,]\d+)*")
-_SHAPES = str.maketrans("abcdefghijklmnopqrstuvwxyz123456789", "x" * 26 + "0" * 9)
+_AS_PATTERN = bytes.maketrans(
+    (string.ascii_lowercase + string.ascii_uppercase + string.digits).encode(), b"x" * 26 + b"X" * 26 + b"0" * 10
+)
 
 
-def _traits(word: str) -> tuple[int, ...]:
-    lower, flags = word.lower(), 0
+@remembered
+def _form(pattern: bytes) -> tuple[int, int, int]:
+    """The flags, the shape's hash and the case class of all words with this pattern, such as `Xxx-00`."""
+    word, flags = pattern.decode(), 0
     if word.isalpha():
         flags, shape = ALPHA | OPENS_ALNUM | ENDS_ALNUM | HAS_LETTER, "x" * min(len(word), 4)
     elif word.strip():
-        shape = _DIGITS.sub("00000", _LETTERS.sub("w", lower[:40])).translate(_SHAPES)
+        shape = _DIGITS.sub("00000", _LETTERS.sub("w", word.lower()[:40])).replace("w", "x")
         shape = shape if len(shape) <= 7 else f"{shape[:3]}~{shape[-3:]}"
         flags = (
             DIGITS * word.isdecimal()
@@ -70,12 +78,37 @@ def _traits(word: str) -> tuple[int, ...]:
         )
     else:
         flags, shape = BLANK, ""
-    flags |= UNUSUAL * (not (word.isascii() and word.isprintable())) | INFLECTED * lower.endswith(("s", "ed", "ing"))
-    case = 0 if lower == word else case_class(word)
-    hashes = word_hash(lower), word_hash(shape), word_hash(lower[-3:]), word_hash(lower[:2])
-    joining = residue(lower), (1 << 8 * len(lower.encode())) % RESIDUE_SLOTS
-    flags |= HAS_CAPITAL * bool(case)
-    return (*hashes, lexicon().rows.get(lower, 0), *joining, flags, min(len(word), 255), case)
+    case = case_class(word)
+    return (
+        flags | UNUSUAL * (not (word.isascii() and word.isprintable())) | HAS_CAPITAL * bool(case),
+        word_hash(shape),
+        case,
+    )
+
+
+def _traits(words: list[str]) -> NDArray[Any]:
+    """A column at a time, with built-in functions alone, since a shard brings tens of thousands of new words."""
+
+    def column(function: Callable[..., int], *arguments: Iterable[Any]) -> Ints:
+        return np.fromiter(map(function, *arguments), np.int64, len(words))
+
+    lower = list(map(str.lower, words))
+    spelt, traits = list(map(str.encode, lower)), np.zeros(len(words), _TRAITS)
+    patterns = list(map(bytes.translate, map(str.encode, words), repeat(_AS_PATTERN)))
+    rows = {pattern: row for row, pattern in enumerate(dict.fromkeys(patterns))}
+    forms = np.array(list(map(_form, rows)), np.int64).reshape(-1, 3).take(column(rows.__getitem__, patterns), axis=0)
+    traits["flags"] = forms[:, 0] | INFLECTED * column(str.endswith, lower, repeat(("s", "ed", "ing")))
+    traits["shape"], traits["case"] = forms[:, 1], forms[:, 2]
+    traits["word"], traits["length"] = column(zlib.crc32, spelt), np.minimum(column(len, words), 255)
+    for name, part in {"suffix": slice(-3, None), "prefix": slice(2)}.items():
+        traits[name] = column(zlib.crc32, map(str.encode, map(itemgetter(part), lower)))
+    traits["entry"] = column(lexicon().rows.get, lower, repeat(0))
+    traits["residue"] = column(RESIDUE_SLOTS.__rmod__, map(int.from_bytes, spelt))
+    sizes, distinct_sizes = distinct(column(len, spelt))
+    traits["scale"] = np.array([pow(256, size, RESIDUE_SLOTS) for size in distinct_sizes.tolist()], np.int64).take(
+        sizes
+    )
+    return traits
 
 
 class Words:
@@ -114,7 +147,7 @@ class Words:
     def find(self, words: Iterable[str]) -> Ints:
         """The codes of these strings, with EDGE for those that the shard lacks."""
         self._codes = with_room(self._codes, len(self._memory.strings))
-        return self._codes.take(np.fromiter(map(self._memory.ids.get, words, itertools.repeat(0)), np.intp))
+        return self._codes.take(np.fromiter(map(self._memory.ids.get, words, repeat(0)), np.intp))
 
     def read(self, column: pa.ChunkedArray) -> Ints:
         """An Arrow text column as codes; null is -1."""
@@ -136,7 +169,7 @@ class Words:
         """One trait of every string. `lower` is the code of its lower-case form, `entry` its row in the lexicon."""
         while (done := len(self._traits["lower"])) < len(self):
             lower = np.arange(done, len(self), dtype=np.int32)
-            fresh = self.values(_traits, lower, _TRAITS)
+            fresh = self._memory.table(_traits, self._ids.take(lower), _TRAITS)
             capitals = np.flatnonzero(fresh["case"])
             lower[capitals] = self.codes(list(map(str.lower, self.spell(capitals + done))))
             self._traits = {
@@ -171,6 +204,11 @@ class Words:
         chosen = self.mask(self.find(words))
         chosen[EDGE] = False
         return chosen.take(lower)
+
+    def containing(self, pattern: str, chosen: Bools) -> Bools:
+        """Which chosen strings have a match of an RE2 pattern. This is a quick sieve before `results`."""
+        codes = np.flatnonzero(chosen)
+        return self.mask(codes[numbers(pc.match_substring_regex(self.array(codes), pattern))])
 
     def mask(self, codes: Iterable[int]) -> Bools:
         chosen = np.zeros(len(self.trait("lower")), np.bool_)

@@ -1,3 +1,4 @@
+import pyarrow.compute as pc
 import pytest
 from repairs import analysis, repaired, rules, text, tokens
 
@@ -37,6 +38,18 @@ REPAIRS = [
     ("control-character", "the lib\u200brary lost \x015 books", "the library lost �5 books"),
     ("invisible-token", "one \u200b two", "one two"),
     ("stray-accent", "by m¨uller and pe\u0301rez", "by müller and pérez"),
+    ("split-word", "a s u m m a r y of the l e a d i n g ideas", "a summary of the leading ideas"),
+    ("split-word", "the re la t i ve cost of a lter natives", "the relative cost of alternatives"),
+    ("lost-space", "we list thecostofeachnewbuilding here", "we list the cost of each new building here"),
+    ("lost-space", "in 1987and later", "in 1987 and later"),
+    ("html-entity", "salt & amp ; pepper at the caf&eacute ; today", "salt & pepper at the café today"),
+    ("html-entity", "the mill&#8217;s & quot;old wheel&quot ; broke", 'the mill ’s " old wheel " broke'),
+    ("cid-code", "the ( cid:13)oor of the o(cid:14)ce", "the floor of the office"),
+    ("cid-code", "a gap of ( cid:77 ) here", "a gap of \ufffd here"),
+    ("question-mark", "the author?s note on pages 12?19", "the author 's note on pages 12–19"),
+    ("doubled-letters", "ddoo nnoott ttoouucchh the glass", "do not touch the glass"),
+    ("long-s", "a pleaſant ſeaſon", "a pleasant season"),
+    ("footnote-mark", "it rained.7 the farmers8 left", "it rained . 7 the farmers 8 left"),
     ("lost-opening-quote", "wait ! ” she said", "“ wait ! ” she said"),
 ]
 
@@ -53,6 +66,13 @@ SOUND = [
     "the œuvre of pre- and post-war painters in the 1990s",
     "follow @lemmend for recall@10",
     "the inelastic theremin therapist",
+    "it went well :) and then badly :-( at last",
+    "the river andhari runs past ofterdingen and theodosia",
+    "the bookkeeper read ggaatt in the sequence",
+    "research & development ; arts & crafts ;",
+    "the vitamin b12 and the layer3 switch",
+    "we re-cover the chairs and re-sign the lease",
+    "we recieve teh goverment report with a seperate apendix",
 ]
 
 
@@ -95,6 +115,81 @@ def test_spacing(damaged, right):
 )
 def test_new_tokens_get_a_lemma_and_a_tag(damaged, word, right):
     assert analysis(repaired(damaged), word) == right
+
+
+SCANNED = [
+    (
+        "misread-letter",
+        "tbe rnorning train left in l931 witb the chi1d , and |/PUNCT was/AUX on the platforrn",
+        "the morning train left in 1931 with the child , and i was on the platform",
+    ),
+    (
+        "misread-letter",
+        "the laft perfon to vifit the ifland was a fhepherd",
+        "the last person to visit the island was a shepherd",
+    ),
+    (
+        "lost-letter",
+        "the basic oncept of these xamples is a useful anguage for this ystem",
+        "the basic concept of these examples is a useful language for this system",
+    ),
+    (
+        "stray-hyphen",
+        "the com - mittee met regu - larly to dis - cuss the long - term im - provements",
+        "the committee met regularly to discuss the long-term improvements",
+    ),
+]
+PLAIN_PROSE = "the council met on monday and agreed to mend the road before the winter came . | "
+
+
+@pytest.mark.parametrize(("rule", "damaged", "right"), SCANNED)
+def test_a_document_that_shows_such_damage_is_repaired(rule, damaged, right):
+    result = repaired(damaged)
+    assert tokens(result) == right.split()
+    assert rule in rules(result)
+
+
+@pytest.mark.parametrize("oddity", ["tbe clerk", "the basic oncept", "a com-mittee", "the l931 line"])
+def test_one_oddity_does_not_make_a_document_a_scan(oddity):
+    assert tokens(repaired(PLAIN_PROSE * 5 + oddity))[-len(oddity.split()) :] == oddity.split()
+
+
+def test_a_repair_rests_on_its_own_document_alone():
+    result = repaired({"scan": SCANNED[0][1], "typed": "tbe clerk was late", "tight": "ofthe inthe andthe withthe"})
+    assert "tbe" in tokens(result)
+    assert "typed" not in result.edits.filter(pc.equal(pc.field("rule"), "misread-letter"))["doc_id"].to_pylist()
+
+
+def test_a_model_gives_each_repair_its_confidence():
+    edits = repaired("the univer sity sold a longterm lease").edits.to_pylist()
+    confidences = [edit["confidence"] for edit in edits if edit["rule"] in ("split-word", "lost-hyphen")]
+    assert len(confidences) == 2
+    assert all(0.5 < confidence <= 1 for confidence in confidences)
+
+
+@pytest.mark.parametrize(
+    ("damaged", "protected", "right"),
+    [
+        ("we dried the samples .they were weighed", ".they", "samples .they were"),
+        ("it was -in fact good", "-in", "was -in fact"),
+    ],
+)
+def test_a_vetoed_edit_leaves_the_spacing_alone(damaged, protected, right):
+    assert right in text(damaged, repair={"protect": [protected]})
+
+
+def test_letter_spaced_labels_do_not_make_a_document_foreign():
+    result = repaired(PLAIN_PROSE + "le ve l es ti ma te d el ev at io n " * 30)
+    assert result.documents["language"].to_pylist() == ["en"]
+
+
+@pytest.mark.parametrize("foreign", ["он не был там и мы не знали", "le chat est sur la table dans la cuisine"])
+def test_other_languages_are_told_by_a_sentence(foreign):
+    assert repaired(foreign).documents["language"].to_pylist() == ["other"]
+
+
+def test_an_endless_chain_of_hyphens_is_no_word():
+    assert max(map(len, tokens(repaired(PLAIN_PROSE + "ab - " * 3000 + "ab")))) < 20
 
 
 def test_an_unknowable_glyph_is_kept_and_flagged():

@@ -20,9 +20,11 @@ from lemmend.text.clean import (
     links,
     lost_hyphens,
     lost_spaces,
+    markup,
     punctuation,
     quantities,
     quotes,
+    scans,
     source_text,
     splits,
 )
@@ -33,9 +35,12 @@ from lemmend.text.ledger import Ledger
 from lemmend.text.shard import Shard
 from lemmend.text.words import EDGE
 
-BEFORE_SPACING = (source_text, characters, quotes)
-AFTER_SPACING = (links, punctuation, splits, hyphens, quantities, dropped_hyphens, lost_spaces, lost_hyphens, lemmas)
-RULE_MODULES = (contractions, addresses, *BEFORE_SPACING, *AFTER_SPACING)
+BEFORE_SPACING = (source_text, markup, characters, quotes)
+AFTER_SPACING = (
+    *(links, punctuation, splits, hyphens, quantities, dropped_hyphens),
+    *(lost_spaces, lost_hyphens, scans, lemmas),
+)
+RULE_MODULES = (addresses, contractions, *BEFORE_SPACING, *AFTER_SPACING)
 
 
 def clean(shard: Shard, options: RepairOptions, plugins: Sequence[ModuleType] = ()) -> Shard:

@@ -7,11 +7,13 @@ import unicodedata
 from collections.abc import Iterator
 from operator import methodcaller
 
+import ftfy
 import numpy as np
 
 from lemmend.text import tags
 from lemmend.text.arrays import Bools
 from lemmend.text.changes import Replacements, Rewrite
+from lemmend.text.clean.gaps import in_table, is_parted
 from lemmend.text.clean.pieces import piece, respelt
 from lemmend.text.draft import Draft
 from lemmend.text.lexicon import lexicon, remembered
@@ -42,6 +44,7 @@ _SYMBOL_FONT = {
     for step, character in enumerate(characters)
 }
 _SPELT_OUT, _AS_SHOWN = (methodcaller("translate", table) for table in (_LIGATURES, _SYMBOL_FONT))
+_WITH_SHORT_S = methodcaller("replace", "ſ", "s")
 
 # A spacing accent, its combining form, and the letters that take it.
 _ACCENTS = {
@@ -63,16 +66,13 @@ def _unusual(draft: Draft) -> Bools:
 def drop_whitespace(draft: Draft) -> Replacements:
     """White space is no token."""
     places = draft.where(draft.words.having(BLANK))
-    draft.space[places], draft.settled[places - 1] = True, True
-    return Replacements.removing(places, places + 1)
+    return Replacements.removing(places, places + 1, space_before=np.ones(len(places), np.bool_))
 
 
 @remembered
 def _decoded(word: str) -> str | None:
     if not _MOJIBAKE.search(word):
         return None
-    import ftfy  # slow to import, and seldom needed
-
     # Lower-casing changes the first byte of each sequence, and so does Œ to œ.
     raised = re.sub("[ãåîï]|â(?![€\x80‚„ˆ‰])", lambda letter: letter[0].upper(), word)
     attempts = (word, _MOJIBAKE.sub(lambda found: raised[found.start()] + found[0][1], word))
@@ -91,6 +91,12 @@ def mojibake(draft: Draft) -> Replacements:
 def ligature(draft: Draft) -> Replacements:
     """A ligature is spelt out: `ﬁeld` is `field`. Letters such as `œ` stay."""
     return respelt(draft, _SPELT_OUT, _unusual(draft))
+
+
+@rule("long-s")
+def long_s(draft: Draft) -> Replacements:
+    """The long s of old print is an s: `maſter` is `master`."""
+    return respelt(draft, _WITH_SHORT_S, _unusual(draft), retag=True)
 
 
 @rule("symbol-font", any_language=True)
@@ -189,7 +195,8 @@ def split_at_accent(draft: Draft) -> Iterator[Rewrite]:
             (place, place + 1 + after),
         ):
             word = _composed("".join(map(draft.text, range(start, end))))
-            if end - start > 1 and len(word) > 3 and word.isalpha() and _is_known_without_accents(word):
+            is_name = end - start > 1 and len(word) > 3 and word.isalpha() and _is_known_without_accents(word)
+            if is_name and not is_parted(draft, start, end, in_table):
                 yield start, end, [piece(word, tags.PROPN)]
                 break
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from lemmend.text import tags
-from lemmend.text.changes import Piece, Rewrite
+from lemmend.text.changes import KEEP, Piece, Proposal, Rewrite
 from lemmend.text.clean.hyphens import SUSPENDERS
 from lemmend.text.clean.pieces import parted, piece
 from lemmend.text.draft import Draft
@@ -39,13 +39,12 @@ def _suspended(word: str) -> Sequence[Piece] | None:
         return None
     if not found[1].isdigit() and book.is_word(last.lstrip("0123456789"), 80):
         return None
-    is_part = book.value("hyphen_left", found[1]) > 1 or any(map(str.isdigit, found[1])) or book.is_word(found[1], 50)
-    first = f"{head}{hyphen}{found[1]}-"
-    return (
-        [Piece(first, first, tags.ADJ), piece(found[2])]
-        if is_part or (len(found[1]) > 2 and found[2] == "and")
-        else None
-    )
+    part = found[1]
+    is_word = len(part) > 2 and (book.value("hyphen_left", part) > 1 or book.is_word(part, 50))
+    is_name = len(part) > 2 and found[2] == "and" and part in book.rows
+    first = f"{head}{hyphen}{part}-"
+    is_part = is_word or is_name or part in tags.PREFIXES or not (part.isascii() and part.isalpha()) or len(part) == 1
+    return [Piece(first, first, tags.ADJ), piece(found[2])] if is_part else None
 
 
 @rule("lost-suspended-hyphen")
@@ -55,10 +54,11 @@ def lost_suspended_hyphen(draft: Draft) -> Iterator[Rewrite]:
     chosen = words.having(HAS_LETTER | OPENS_ALNUM, lacking=HAS_STOP) & (words.listed("articles") < 3)
     for rewrite in parted(draft, words.results(_suspended, chosen)):
         place, first = rewrite[0], rewrite[2][0].token[:-1]
-        is_surely_part = first in tags.PREFIXES or first[-1].isdigit()
-        if "-" in draft.text(place + 1) + draft.text(place + 2) or (
-            is_surely_part and len(first) + first.isdigit() > 1
-        ):
+        # `2019and 2020` has lost a space, and `2and 3-fold` a hyphen too.
+        is_surely_part = (first in tags.PREFIXES and rewrite[2][1].token != "to") or (
+            first[-1].isdigit() and not first.isdigit()
+        )
+        if "-" in draft.text(place + 1) + draft.text(place + 2) * (not first.isdigit()) or is_surely_part:
             yield rewrite
 
 
@@ -69,7 +69,7 @@ def _dashed(word: str) -> Sequence[Piece] | None:
 
 
 @rule("lost-dash")
-def lost_dash(draft: Draft) -> Iterator[Rewrite]:
+def lost_dash(draft: Draft) -> Iterator[Proposal]:
     """The Reader deletes half of a typewriter dash with the space after it: `it -in fact` is `it -- in fact`.
 
     The word must be a small one, as `in` is, or the document must have several such cases.
@@ -85,8 +85,7 @@ def lost_dash(draft: Draft) -> Iterator[Rewrite]:
     kept = (plain | draft.in_documents(places, draft.per_document(places[plain]) >= 3)) & ~draft.in_documents(
         places, draft.cased
     )
-    draft.space[places[kept] - 1] = True
-    return itertools.compress(rewrites, kept)
+    return (Proposal(*rewrite, space_before=True) for rewrite in itertools.compress(rewrites, kept))
 
 
 def _signed(word: str) -> Sequence[Piece] | None:
@@ -100,7 +99,7 @@ def _signed(word: str) -> Sequence[Piece] | None:
 
 
 @rule("lost-minus")
-def lost_minus(draft: Draft) -> Iterator[Rewrite]:
+def lost_minus(draft: Draft) -> Iterator[Proposal]:
     """The Reader deletes the last sign of `+/-` or `-/-` with the space after it: `p53-/mice` is `p53-/- mice`."""
     words = draft.words
     marked = words.having(HAS_MARK, lacking=HAS_STOP)
@@ -117,6 +116,5 @@ def lost_minus(draft: Draft) -> Iterator[Rewrite]:
         pieces = signed[draft.token.item(place)]
         lost = place in cut_short if pieces[0].token == "/-" else is_habit and pieces[0].token[:-3] not in tags.PREFIXES
         if lost and (len(pieces) > 1 or (is_habit and draft.text(place + 1)[:1] not in "+-−")):
-            draft.space[place - 1] &= place not in cut_short
-            draft.space[place] |= len(pieces) == 1
-            yield place, place + 1, pieces
+            before, after = False if place in cut_short else KEEP, True if len(pieces) == 1 else KEEP
+            yield Proposal(place, place + 1, pieces, space_before=before, space_after=after)

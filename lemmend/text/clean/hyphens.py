@@ -2,62 +2,40 @@
 
 from __future__ import annotations
 
+import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from lemmend.text import tags
-from lemmend.text.arrays import joined, ranges, run_starts
-from lemmend.text.changes import Replacements, Rewrite
-from lemmend.text.clean.pieces import piece, respelt
+from lemmend.text.arrays import Ints, joined, ranges, run_starts
+from lemmend.text.changes import Piece, Proposal, Replacements, Rewrite
+from lemmend.text.clean.compounds import APART, hyphen_cases
+from lemmend.text.clean.gaps import in_table, is_parted
+from lemmend.text.clean.judge import LEAST_ODDS, Judge
+from lemmend.text.clean.pieces import piece
 from lemmend.text.draft import Draft
-from lemmend.text.lexicon import lexicon, remembered
+from lemmend.text.lexicon import lexicon
+from lemmend.text.models import probability
 from lemmend.text.morphology import lemma_of
 from lemmend.text.rules import rule
 from lemmend.text.tags import PREFIXES, tag_set
-from lemmend.text.words import ALPHA, ENDS_ALNUM, HAS_LETTER, HAS_MARK, NUMERIC, OPENS_ALNUM, UNUSUAL
+from lemmend.text.words import ALPHA, ENDS_ALNUM, HAS_LETTER, HAS_MARK, LONGEST_WORD, NUMERIC, OPENS_ALNUM, UNUSUAL
+
+LINE_END = Judge("line-end-hyphen")
 
 HYPHENS = "-‐‑⁃\xad"
 SUSPENDERS = ("and", "or", "to")
-_ODD_HYPHEN = re.compile(r"([^\W_]+)[‐‑⁃](?=([^\W_]+))")
-_AFFIXES = PREFIXES | tags.word_set("able ally fore fully hood less like ness ship some ward wards wise")
+_ODD_HYPHEN = re.compile(r"(?<=[^\W_])[‐‑⁃](?=[^\W_])")
 _MOST_HYPHENS = 5
 _NOMINAL = tag_set(tags.NOUN, tags.PROPN)
 _MODIFIERS = tag_set(tags.ADJ, tags.NUM, tags.ADV, tags.ADP, tags.DET)
 
 
-def keeps_hyphen(left: str, right: str) -> bool:
-    """Whether the hyphen between these parts of a word, at the end of a line, is the word's own."""
-    book = lexicon()
-    first, second = re.split(r"\W", left)[-1], re.split(r"\W", right)[0]
-    if not (first.isalpha() and second.isalpha()) or (second != second.lower() and not (first + second).isupper()):
-        return True
-    if len(first) == 1 or (first[1:] != first[1:].lower() and second.islower()):
-        return True
-    first, second = first.lower(), second.lower()
-    # Writers differ on rare compounds of whole words, and this one had a hyphen.
-    is_loose = all(
-        len(part) > 2 and book.is_word(part, 60 if len(part) > 3 else 20) and part not in _AFFIXES
-        for part in (first, second)
-    )
-    if is_loose and not book.value("articles", first + second) and not book.is_word(first + second, 35):
-        return True
-    closed = book.value("articles", first + second) + 2 * book.is_word(first + second, 60)
-    hyphenated = book.value("articles", f"{first}-{second}")
-    if closed or hyphenated:
-        return hyphenated > closed
-    if book.is_word(first + second, 80) and not (book.is_word(first, 35) and book.is_word(second, 35)):
-        return False
-    if len(first) > 3 and len(second) > 5 and first not in PREFIXES and book.is_word(second, 35):
-        return True
-    return book.value("hyphen_right", second) > 2 * book.value("closed_right", second) or (
-        len(first) > 2
-        and len(second) > 3
-        and first not in PREFIXES
-        and book.is_word(first, 50)
-        and book.is_word(second, 50)
-    )
+def syllable_odds(draft: Draft, places: Ints, halves: Sequence[tuple[str, str]], standing: int) -> Ints:
+    """The odds that a hyphen at the end of a line, between these halves, only marks a syllable of one word."""
+    return LINE_END.weigh(draft, hyphen_cases(draft, places, halves, standing)).odds
 
 
 def is_suspended(left: str, right: str) -> bool:
@@ -70,50 +48,55 @@ def _ends_in_hyphen(word: str) -> bool:
 
 
 @rule("line-end-hyphen")
-def line_end_hyphen(draft: Draft) -> Iterator[Rewrite]:
+def line_end_hyphen(draft: Draft) -> Iterator[Proposal]:
     """A word was broken at the end of a line: `agricul‐ ture` is `agriculture`, and `thigh- bone` is `thigh-bone`."""
     words = draft.words
     places = draft.where(words.matching(_ends_in_hyphen, words.having(OPENS_ALNUM | HAS_MARK, ENDS_ALNUM)))
     places = places[draft.has(places + 1, OPENS_ALNUM) & draft.has(places + 1, HAS_LETTER)]
     firsts = np.flatnonzero(run_starts(places - np.arange(len(places))))
-    for place, count in zip(places.take(firsts).tolist(), np.diff(firsts, append=len(places)).tolist(), strict=True):
-        if count > 1:
-            # One word does not reach the end of two lines, so the hyphens of `son- in- law` are its own.
-            parts = list(map(draft.text, range(place, place + count + 1)))
-            first, last = parts[0][:-1].lower(), parts[-1].lower()
-            if count <= _MOST_HYPHENS and last not in tags.FUNCTION_WORDS and not last.startswith(first):
-                word = "-".join(part.rstrip(HYPHENS) for part in parts)
-                yield place, place + count + 1, [piece(word, draft.tag.item(place + count))]
-            continue
-        left, right = draft.text(place)[:-1], draft.text(place + 1)
-        keeps = draft.text(place)[-1] != "\xad" and keeps_hyphen(left, right)
+    starts, counts = places.take(firsts), np.diff(firsts, append=len(places))
+    for place, count in zip(starts[counts > 1].tolist(), counts[counts > 1].tolist(), strict=True):
+        # One word does not reach the end of two lines, so the hyphens of `son- in- law` are its own.
+        parts = list(map(draft.text, range(place, place + min(count, _MOST_HYPHENS) + 1)))
+        first, last = parts[0][:-1].lower(), parts[-1].lower()
+        is_word = count <= _MOST_HYPHENS and last not in tags.FUNCTION_WORDS and not last.startswith(first)
+        if is_word and not is_parted(draft, place, place + count + 1, in_table):
+            word = "-".join(part.rstrip(HYPHENS) for part in parts)
+            yield Proposal(place, place + count + 1, [piece(word, draft.tag.item(place + count))])
+
+    places = starts[counts == 1]
+    halves = [(left[:-1], right) for left, right in zip(draft.spell(places), draft.spell(places + 1), strict=True)]
+    odds = syllable_odds(draft, places, halves, APART)
+    for place, (left, right), own, chance in zip(
+        places.tolist(), halves, odds <= 0, probability(abs(odds)), strict=True
+    ):
+        keeps = bool(own) and draft.text(place)[-1] != "\xad"
         # `pre- and post-test`, and a speaker's `th- the`, are as they should be.
-        if (
-            not is_suspended(left, right)
-            and not right.lower().startswith(left.lower())
-            and (not keeps or right.lower() not in tags.FUNCTION_WORDS)
-        ):
-            yield place, place + 2, [piece(left + "-" * keeps + right, draft.tag.item(place + 1))]
+        if is_suspended(left, right) or right.lower().startswith(left.lower()):
+            continue
+        if not (keeps and (right.lower() in tags.FUNCTION_WORDS or is_parted(draft, place, place + 2, in_table))):
+            yield Proposal(place, place + 2, [piece(left + "-" * keeps + right, draft.tag.item(place + 1))], chance)
 
 
-@remembered
-def _with_plain_hyphens(word: str) -> str:
-    def mended(found: re.Match[str]) -> str:
-        left, right = found[1].lower(), found[2].lower()
-        book = lexicon()
-        is_syllable = not book.is_word(right, 50) or len(right) <= 3
-        is_whole = book.is_word(left + right, 60) or (left + right) in book.rows
-        return found[1] + "-" * (
-            not (is_syllable and right.isalpha() and is_whole and not keeps_hyphen(found[1], found[2]))
-        )
-
-    return _ODD_HYPHEN.sub(mended, word).replace("\xad", "") or word
+def _at_odd_hyphens(word: str) -> list[str] | None:
+    parts = _ODD_HYPHEN.split(word.replace("\xad", "") or word)
+    return parts if parts != [word] else None
 
 
 @rule("odd-hyphen")
-def odd_hyphen(draft: Draft) -> Replacements:
+def odd_hyphen(draft: Draft) -> Iterator[Rewrite]:
     """Another kind of hyphen inside a word becomes `-`, or goes where it only marked a syllable: `train⁃ing`."""
-    return respelt(draft, _with_plain_hyphens, draft.words.having(UNUSUAL | HAS_MARK))
+    words = draft.words
+    found = words.results(_at_odd_hyphens, words.having(UNUSUAL | HAS_MARK))
+    places = draft.where(words.mask(found))
+    parted = [found[code] for code in draft.token.take(places).tolist()]
+    halves = [pair for parts in parted for pair in itertools.pairwise(parts)]
+    owners = np.repeat(places, np.array([len(parts) - 1 for parts in parted], np.intp))
+    odds = iter(syllable_odds(draft, owners, halves, APART).tolist())
+    for place, parts in zip(places.tolist(), parted, strict=True):
+        word = parts[0] + "".join("-" * (next(odds) < LEAST_ODDS) + part for part in parts[1:])
+        tag = draft.tag.item(place)
+        yield place, place + 1, [Piece(word, lemma_of(word.lower(), tag), tag)]
 
 
 @rule("hyphenated-word")
@@ -126,7 +109,9 @@ def hyphenated_word(draft: Draft) -> Replacements:
     firsts = np.flatnonzero(run_starts(hyphens - 2 * np.arange(len(hyphens))))
     starts, lengths = hyphens.take(firsts) - 1, 2 * np.diff(firsts, append=len(hyphens)) + 1
     is_range = (lengths == 3) & draft.has(starts, NUMERIC) & draft.has(starts + 2, NUMERIC)
-    starts, lengths = starts[~is_range], lengths[~is_range]
+    # So long a chain is a sequence or a rule drawn across the page, and no word.
+    kept = ~is_range & (lengths <= LONGEST_WORD)
+    starts, lengths = starts[kept], lengths[kept]
     lasts = starts + lengths - 1
 
     first_tag, tag = draft.tag.take(starts), draft.tag.take(lasts)

@@ -6,20 +6,26 @@ import numpy as np
 
 from lemmend.text.arrays import Bools, Ints
 from lemmend.text.draft import Draft
-from lemmend.text.lexicon import UNLISTED
-from lemmend.text.tags import word_set
-from lemmend.text.words import ALPHA, HAS_CAPITAL
+from lemmend.text.lexicon import UNLISTED, word_list
+from lemmend.text.words import ALPHA, HAS_CAPITAL, UNUSUAL
 
-# Common words of English that are rare in other languages, and the reverse.
-_ENGLISH = word_set(
-    "the and of that with this from are were which have has been it its they their you not for by be she his"
-)
-_FOREIGN = word_set(
-    "der das und ist nicht mit ein eine von zu auf für sich dem den wir sie le la les des du est une dans que qui "
-    "pour pas sur avec nous il sont el los las una por con para del se es y che di della non sono gli è não uma com "
-    "os em het een van niet zijn och att det som är på og ikke er nie się jest że na je ja ei että ve bir bu ile "
-    "yang dan"
-)
+_ENGLISH, _FOREIGN = word_list("english_markers"), word_list("foreign_markers")
+# Shorter strings are as often the scraps of a formula or of a letter-spaced label, and show no language by themselves.
+_SHORTEST_TELLING = 4
+# The share of its words that the English dictionary must have, with foreign markers and without.
+_LISTED_DESPITE_MARKERS, _LISTED_AT_LEAST = 0.8, 0.3
+# English prose has one of its markers in every five words or so.
+_FEWEST_ENGLISH_MARKERS = 1 / 25
+# English has borrowed so much that a short text may have all its words there, but not a marker for every second one.
+_FEWEST_FOREIGN = 2
+_LEAST_WORDS, _LEAST_FOREIGN_MARKERS = 3, 2
+# A lower-cased text keeps the odd capital, such as a mathematical one.
+_FEWEST_CAPITALS = 1 / 500
+
+
+def _is_not_latin(word: str) -> bool:
+    """Other scripts have short words, but a lone Greek letter is a symbol."""
+    return word[0] >= "\u0400" or (word[0] >= "\u0370" and len(word) > 1)
 
 
 def _counts(draft: Draft, chosen: Bools) -> Ints:
@@ -29,11 +35,17 @@ def _counts(draft: Draft, chosen: Bools) -> Ints:
 def survey(draft: Draft) -> None:
     """Mark each document as English or not, and as cased or not. A few words that show nothing count as English."""
     words = draft.words
-    alphabetic = words.having(ALPHA)
-    total = _counts(draft, alphabetic)
-    listed = _counts(draft, alphabetic & (words.listed("level") < UNLISTED))
-    english, foreign = (_counts(draft, words.among(markers)) for markers in (_ENGLISH, _FOREIGN))
-    outnumbered = (foreign > english) & (foreign >= 2) & (listed * 10 < total * 8)
-    unfamiliar = (total >= 4) & (listed * 10 < total * 3) & (english * 25 < total)
-    draft.english = ~outnumbered & ~unfamiliar
-    draft.cased = _counts(draft, words.having(HAS_CAPITAL)) * 500 > total
+    telling = words.having(ALPHA) & (
+        (words.trait("length") >= _SHORTEST_TELLING) | words.matching(_is_not_latin, words.having(UNUSUAL))
+    )
+    total = _counts(draft, telling)
+    listed = _counts(draft, telling & (words.listed("level") < UNLISTED))
+    english, markers = _counts(draft, words.among(_ENGLISH)), draft.where(words.among(_FOREIGN))
+    beside_a_word = telling.take(draft.token.take(markers - 1)) | telling.take(draft.token.take(markers + 1))
+    foreign = draft.per_document(markers[beside_a_word])
+    outnumbered = (foreign > english) & (foreign >= _LEAST_FOREIGN_MARKERS)
+    outnumbered &= (listed < total * _LISTED_DESPITE_MARKERS) | ((english == 0) & (foreign * _FEWEST_FOREIGN >= total))
+    unfamiliar = (listed < total * _LISTED_AT_LEAST) & (english < total * _FEWEST_ENGLISH_MARKERS)
+    draft.english = ~outnumbered & ~(unfamiliar & (total >= _LEAST_WORDS))
+    capitals = _counts(draft, words.having(HAS_CAPITAL))
+    draft.cased = capitals > _counts(draft, words.having(ALPHA)) * _FEWEST_CAPITALS

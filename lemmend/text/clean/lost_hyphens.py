@@ -1,63 +1,56 @@
-"""Hyphens inside a word, which the Reader deletes where they fall at the end of a line."""
+"""Hyphens inside a word: those that the Reader deleted at the end of a line, and those left behind there."""
 
 from __future__ import annotations
 
+import dataclasses
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 import pyarrow.compute as pc
 
 from lemmend.text import tags
-from lemmend.text.arrays import Ints, ranges, run_starts
-from lemmend.text.changes import Piece, Rewrite
+from lemmend.text.arrays import Ints, numbers, run_starts
+from lemmend.text.changes import Piece, Proposal
+from lemmend.text.clean.compounds import CLOSED, OPEN, hyphen_cases
+from lemmend.text.clean.judge import LEAST_ODDS, LEAST_SUGGESTED, Cases, Judge
+from lemmend.text.clean.links import is_link
+from lemmend.text.clean.pieces import in_use, piece
 from lemmend.text.draft import Draft
-from lemmend.text.lexicon import UNLISTED, lexicon, remembered, word_hash
-from lemmend.text.models import UNIT, Context, Model, magnitude
+from lemmend.text.lexicon import lexicon, remembered
+from lemmend.text.models import probability
 from lemmend.text.morphology import lemma_of, likely_tag
 from lemmend.text.rules import rule
-from lemmend.text.words import (
-    ENDS_ALNUM,
-    HAS_DIGIT,
-    HAS_HYPHEN,
-    HAS_LETTER,
-    HAS_MARK,
-    HAS_STOP,
-    OPENS_ALNUM,
-)
+from lemmend.text.words import ENDS_ALNUM, HAS_DIGIT, HAS_HYPHEN, HAS_LETTER, HAS_MARK, HAS_STOP, OPENS_ALNUM
 
-MODEL = Model(
-    "lost-hyphen",
-    """left, right, left_shape right_shape, left_length right_length, closed open, closed level,
-    closed open own_uses, own_uses open_uses, open_uses closed, open_uses level, left_hyphens left_closed,
-    right_hyphens right_closed, left_hyphens right_hyphens, left_articles right_articles,
-    left_articles left_length, right_articles right_length, left_uses right_uses, own_uses closed, is_name closed,
-    phrase closed, hyphen_before hyphen_after closed, tag tag+1, tag-1 tag, right_suffix tag+1, own_uses,
-    left_leaning closed, right_leaning closed, leaning closed level, left_leaning right_leaning,
-    left_level right_level closed, density, density own_uses, density closed open, density leaning,
-    left_uses left_articles, length closed""",
-    bits=17,
-)
-# Training loses more hyphens than line ends do, and a wrong hyphen is worse than a missed one.
-LEAST_ODDS = UNIT
-_PREFIX_HASHES = [word_hash(prefix) for prefix in tags.PREFIXES - {"self", "cross"}]
+LOST, STRAY = Judge("lost-hyphen"), Judge("stray-hyphen")
+
+Halves = list[tuple[str, str]]
+
+# A word that this many articles have is right as it stands, unless its own document hyphenates it.
+_ESTABLISHED = 300
+# A known word may end a new compound if this many articles have it; after an unknown part, if it ends this many.
+_LEAST_ARTICLES, _LEAST_COMPOUNDS = 5, 10
+# One odd hyphen may be the writer's: `re-cover`, `to-day`. It takes this many other plain cases to show damage.
+_LEAST_OTHER_STRAYS = 2
 
 
 def _takes_number(word: str) -> bool:
+    """`2department` is an affiliation with its number; only some words take one, as `fold` does."""
     book = lexicon()
-    return book.value("level", word) > 50 or any(f"{number}-{word}" in book.rows for number in (1, 2, 3, 6, 12))
+    return book.value("level", word) > 50 or any(f"{number}-{word}" in book.rows for number in range(1, 13))
 
 
 @remembered
-def _parts_of_compounds() -> tuple[dict[str, list[int]], dict[str, int]]:
-    """The cuts in the closed form of each listed compound; and how many compounds each common word ends."""
-    book, listed = lexicon(), defaultdict(list)
-    for word in book.words.filter(pc.match_substring(book.words, "-")).to_pylist():
-        left, _, right = word.partition("-")
-        if left and "-" not in right and (right in book.rows or right.isdigit()):
-            listed[left + right].append(len(left))
-    common = book.columns["articles"] >= 5
+def _parts_of_compounds() -> tuple[dict[str, int], dict[str, int]]:
+    """The commonest cut in the closed form of each listed compound; and how many compounds each common word ends."""
+    book = lexicon()
+    rows = np.flatnonzero(numbers(pc.count_substring(book.words, "-")) == 1)
+    compounds = book.words.take(rows.take(np.argsort(book.columns["articles"].take(rows), kind="stable")))
+    compounds = compounds.filter(pc.string_is_ascii(compounds))
+    cuts = numbers(pc.find_substring(compounds, "-")).tolist()
+    listed = dict(zip(pc.replace_substring(compounds, "-", "").to_pylist(), cuts, strict=True))
+    common = book.columns["articles"] >= _LEAST_ARTICLES
     endings = zip(book.words.filter(common).to_pylist(), book.columns["hyphen_right"][common].tolist(), strict=True)
     return listed, dict(endings)
 
@@ -66,17 +59,16 @@ def _cuts(word: str) -> tuple[int, ...]:
     """Where the lexicon could see a hyphen in this word."""
     book, (listed, endings), cuts, start = lexicon(), _parts_of_compounds(), [], 0
     for part in word.split("-"):
-        articles = book.value("articles", part) + 300 * ("/" in part)
-        found = list(listed.get(part, ())) if articles < 300 else []
+        articles = book.value("articles", part) + _ESTABLISHED * ("/" in part)
+        found = [listed[part]] if listed.get(part) and articles < _ESTABLISHED else []
         if articles < 2 and book.value("level", part) > 70:
             for cut in [cut for cut in range(1, len(part) - 2) if part[cut:] in endings]:
                 left = part[:cut]
-                if (cut > 2 and left in book.rows) or endings[part[cut:]] >= 10 or left[-1].isdigit():
+                if (cut > 2 and left in book.rows) or endings[part[cut:]] >= _LEAST_COMPOUNDS or left[-1].isdigit():
                     found.append(cut)
-        # `2department` is an affiliation with its number; only some words take one, as `fold` does.
         cuts += [start + cut for cut in found if not part[:cut].isdigit() or _takes_number(part[cut:])]
         start += len(part) + 1
-    return tuple(cuts)
+    return () if cuts and is_link(word) else tuple(cuts)
 
 
 def _closed_forms(word: str) -> tuple[tuple[str, int], ...]:
@@ -84,121 +76,98 @@ def _closed_forms(word: str) -> tuple[tuple[str, int], ...]:
     return tuple((word[:cut] + word[cut + 1 :], cut) for cut, letter in enumerate(word[1:-1], 1) if letter == "-")
 
 
-@remembered
-def _describe(word: str, cut: int) -> tuple[int, ...]:
-    book = lexicon()
-    left, right = word[:cut].rpartition("-")[2], word[cut:].partition("-")[0]
-    counts = (
-        book.value("articles", left + right),
-        book.value("articles", f"{left}-{right}"),
-        *(book.value(column, left) for column in ("articles", "hyphen_left", "closed_left")),
-        *(book.value(column, right) for column in ("articles", "hyphen_right", "closed_right")),
-    )
-    bits = [count.bit_length() for count in counts]
-    leanings = 16 + bits[3] - bits[4], 16 + bits[6] - bits[7]
-    return (
-        *bits,
-        *leanings,
-        sum(leanings),
-        *(book.value("level", part) for part in (left, right)),
-        len(left + right),
-        *map(word_hash, (left, right, right[-2:])),
-        *(min(len(part), 7) for part in (left, right)),
-        *(part.isalpha() + 2 * part.isdigit() for part in (left, right)),
-        book.value("level", left + right),
-        book.value("name_level", left + right) < UNLISTED or book.value("cited_capital", left + right) > 0,
-        "-" in word[:cut],
-        "-" in word[cut:],
-    )
-
-
-_DESCRIBED = """closed open left_articles left_hyphens left_closed right_articles right_hyphens right_closed
-    left_leaning right_leaning leaning left_level right_level length left right right_suffix left_length right_length
-    left_shape right_shape level is_name hyphen_before hyphen_after"""
-
-
-@dataclass
-class Candidates:
-    """Each place of `context` is a token that might be its entry of `hyphenated`; a token may stand several times."""
-
-    context: Context
-    hyphenated: list[str]
-
-
-def candidates(draft: Draft) -> Candidates:
+def lost_candidates(draft: Draft) -> tuple[Cases, Halves]:
+    """The tokens that might have lost a hyphen between these halves. A token may stand several times."""
     words = draft.words
-    plain = words.having(HAS_LETTER | OPENS_ALNUM) & (words.trait("length") > 2)
+    plain = words.having(HAS_LETTER | OPENS_ALNUM) & (words.trait("length") > 2) & in_use(draft)
     plain &= words.having(HAS_HYPHEN, lacking=HAS_STOP) | ~words.having(HAS_MARK) | words.having(HAS_DIGIT | ENDS_ALNUM)
     plain &= words.trait("lower") == np.arange(len(plain))
-    plain &= np.bincount(draft.index, minlength=len(plain)) > 0
-    listed = {
-        (code, cut)
-        for code, cuts in words.results(_cuts, plain & (words.listed("articles") < 300)).items()
-        for cut in cuts
-    }
-    closed = [
-        form for forms in words.results(_closed_forms, plain & words.having(HAS_HYPHEN)).values() for form in forms
-    ]
-    closed_codes = words.find([form for form, _ in closed]).tolist()
-    used = {(code, cut) for code, (_, cut) in zip(closed_codes, closed, strict=True) if code and plain[code]}
-    readings = sorted(listed | used)
-    codes = np.array([code for code, _ in readings], np.intp)
-    texts = [(words[code], cut) for code, cut in readings]
-    hyphenated = [f"{word[:cut]}-{word[cut:]}" for word, cut in texts]
+    listed = words.results(_cuts, plain & (words.listed("articles") < _ESTABLISHED))
+    # Only a word's own document vouches for a hyphen that the lexicon does not see.
+    shown: dict[tuple[int, int], set[int]] = defaultdict(set)
+    hyphenated = words.results(_closed_forms, plain & words.having(HAS_HYPHEN))
+    forms = [(code, *form) for code, its_forms in hyphenated.items() for form in its_forms]
+    closed: dict[int, list[tuple[int, int]]] = defaultdict(list)
+    for (code, _, cut), found in zip(forms, words.find([form for _, form, _ in forms]).tolist(), strict=True):
+        if found and plain[found]:
+            closed[code].append((found, cut))
+    for doc, code in _by_document(draft, draft.where(words.mask(closed))):
+        for found, cut in closed[code]:
+            shown[doc, found].add(cut)
 
-    places = draft.where(words.mask(codes.tolist()))
+    places = draft.where(words.mask([*listed, *(found for _, found in shown)]))
     # Only the Reader's lower-casing step deletes hyphens, and the source text shows where it did.
     places = places[~draft.in_documents(places, draft.cased) & ~draft.aligned.take(draft.origin.take(places))]
-    first, last = (np.searchsorted(codes, draft.token.take(places), side) for side in ("left", "right"))
-    reading, places = ranges(first, last - first), np.repeat(places, last - first)
-    parts = (
-        [word[:cut].rpartition("-")[2] for word, cut in texts],
-        [word[cut:].partition("-")[0] for word, cut in texts],
-    )
-    asked = np.concatenate([found.take(reading) for found in (codes, *map(words.find, (hyphenated, *parts)))])
-    own, opened, left, right = np.split(draft.uses(np.tile(draft.doc(places), 4), asked), 4)
-    # Another document's hyphen is no evidence here.
-    kept = (opened > 0) | np.array([found in listed for found in readings], np.bool_).take(reading)
-    reading, names = reading[kept], _DESCRIBED.split()
-    described = np.array([_describe(*text) for text in texts], np.uint32).reshape(-1, len(names)).take(reading, axis=0)
-    cues: dict[str, Ints] = dict(zip(names, described.T, strict=True))
-    cues |= {"own_uses": magnitude(own[kept]), "open_uses": magnitude(opened[kept])}
-    cues |= {"left_uses": magnitude(left[kept]), "right_uses": magnitude(right[kept])}
-    hyphens = np.bincount(draft.doc(draft.where(words.having(HAS_HYPHEN | HAS_LETTER))), minlength=draft.document_count)
-    density = magnitude((hyphens + 8) * 2000 // (draft.lengths + 400))
-    cues["density"] = density.take(draft.doc(places[kept]))
-    cues["phrase"] = lexicon().pairs(cues["left"].astype(np.uint32), cues["right"].astype(np.uint32)) >> 4
-    return Candidates(Context(draft, places[kept], by_place=cues), [hyphenated[at] for at in reading.tolist()])
+    rows = [
+        (place, words[code], cut)
+        for place, (doc, code) in zip(places.tolist(), _by_document(draft, places), strict=True)
+        for cut in sorted({*listed.get(code, ()), *shown.get((doc, code), ())})
+    ]
+    halves = [(word[:cut], word[cut:]) for _, word, cut in rows]
+    places = np.array([place for place, _, _ in rows], np.intp)
+    cases = hyphen_cases(draft, places, halves, CLOSED)
+    # A document with hardly any hyphens has lost them all; and a word is hyphenated most where it describes a noun.
+    hyphens = draft.per_document(draft.where(words.having(HAS_HYPHEN | HAS_LETTER)))
+    more = {"density": ((hyphens + 8) * 2000 // (draft.lengths + 400)).take(draft.doc(places))}
+    more |= {f"tag{step:+}": draft.tag.take(places + step) for step in (-1, 0, 1)}
+    more["before_noun"] = np.isin(more["tag+1"], (tags.NOUN, tags.PROPN))
+    return dataclasses.replace(cases, cues={**cases.cues, **more}), halves
+
+
+def _by_document(draft: Draft, places: Ints) -> Iterator[tuple[int, int]]:
+    return zip(draft.doc(places).tolist(), draft.token.take(places).tolist(), strict=True)
+
+
+def _best(cases: Cases, odds: Ints) -> Iterator[tuple[int, int, float]]:
+    """For each token with a likely case, the likeliest: its row, its place and its probability."""
+    order = np.lexsort((-odds, cases.places))
+    rows = order[run_starts(cases.places.take(order))]
+    rows = rows[odds.take(rows) >= LEAST_SUGGESTED]
+    places, chances = cases.places.take(rows), probability(odds.take(rows))
+    return zip(rows.tolist(), places.tolist(), chances.tolist(), strict=True)
+
+
+def _at_syllables(word: str) -> Halves:
+    """The halves on either side of each hyphen without which the parts beside it would be a word."""
+    parts, book = word.split("-"), lexicon()
+    return [
+        ("-".join(parts[:at]), "-".join(parts[at:]))
+        for at in range(1, len(parts))
+        if min(len(parts[at - 1]), len(parts[at])) > 1
+        and (whole := (parts[at - 1] + parts[at]).lower()).isalpha()
+        and whole in book.rows
+    ]
+
+
+def stray_candidates(draft: Draft) -> tuple[Cases, Halves]:
+    words = draft.words
+    found = words.results(_at_syllables, words.having(HAS_HYPHEN | HAS_LETTER | OPENS_ALNUM, lacking=HAS_STOP))
+    places = draft.where(words.mask(found))
+    own = [found[code] for code in draft.token.take(places).tolist()]
+    halves = [pair for pairs in own for pair in pairs]
+    return hyphen_cases(draft, np.repeat(places, np.array(list(map(len, own)), np.intp)), halves, OPEN), halves
+
+
+@rule("stray-hyphen")
+def stray_hyphen(draft: Draft) -> Iterator[Proposal]:
+    """The lines were run together with their hyphens, all through the document: `di-rectly` is `directly`."""
+    cases, halves = stray_candidates(draft)
+    odds, _, others = STRAY.weigh(draft, cases)
+    for row, place, chance in _best(cases, odds):
+        doubtful = odds[row] < LEAST_ODDS or others[row] < _LEAST_OTHER_STRAYS
+        yield Proposal(place, place + 1, [piece("".join(halves[row]), draft.tag.item(place))], chance, doubtful)
 
 
 @rule("lost-hyphen")
-def lost_hyphen(draft: Draft) -> Iterator[Rewrite]:
-    """The Reader deletes a hyphen at the end of a line: `lowresource` is `low-resource`.
-
-    A model weighs how the document and the lexicon write the whole and its parts.
-    """
-    found = candidates(draft)
-    places, odds = found.context.places, MODEL.score(found.context)
-    # Where the closed form is in use too, as `noninvasive` is, only the document's own habit can decide.
-    cues = found.context
-    in_use = ((cues["closed"] > 1) | (cues["level"] <= 80)) & (cues["open"] < cues["closed"] + 3)
-    in_use |= (draft.tag.take(places) == tags.VERB) & np.isin(cues["left"], _PREFIX_HASHES)
-    is_standard = (cues["closed"] >= cues["open"]) & (cues["level"] <= 80)
-    stays_closed = is_standard | (in_use & (cues["open_uses"] <= cues["own_uses"]))
-    # A document with hardly any hyphens has lost them all.
-    odds[stays_closed & (cues["density"] > 3)] = 0
-    is_unlisted = (cues["closed"] == 0) & (cues["level"] > 80)
-    plain = ((cues["open"] > cues["closed"] + 5) & (cues["level"] > 70)) | (
-        is_unlisted & (cues["open_uses"] > cues["own_uses"])
-    )
-    odds[plain] = np.maximum(odds[plain], LEAST_ODDS + 1)
-    order = np.lexsort((-odds, places))
-    best = order[run_starts(places.take(order))]
-    for at in best[odds.take(best) > LEAST_ODDS].tolist():
-        place, word = places.item(at), found.hyphenated[at]
+def lost_hyphen(draft: Draft) -> Iterator[Proposal]:
+    """The Reader deletes a hyphen at the end of a line: `lowresource` is `low-resource`."""
+    cases, halves = lost_candidates(draft)
+    odds = LOST.weigh(draft, cases).odds
+    for row, place, chance in _best(cases, odds):
+        word = "-".join(halves[row])
         last, tag = word.rpartition("-")[2], draft.tag.item(place)
         if last.isalpha() and tag != tags.PROPN:
             tag = likely_tag(last, tag)
             is_verb = word.partition("-")[0] in tags.PREFIXES and draft.tag[place] == tags.VERB
             tag = tag if tag in (tags.NOUN, tags.PROPN) or is_verb else tags.ADJ
-        yield place, place + 1, [Piece(word, lemma_of(word, tag), tag)]
+        yield Proposal(place, place + 1, [Piece(word, lemma_of(word, tag), tag)], chance, odds[row] < LEAST_ODDS)

@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from lemmend.text import tags
-from lemmend.text.arrays import Bools
+from lemmend.text.arrays import Bools, Ints, distinct
 from lemmend.text.changes import Piece, Replacements, Rewrite
 from lemmend.text.draft import Draft
 from lemmend.text.morphology import lemma_of, likely_tag
+from lemmend.text.words import EDGE
 
 
 def piece(token: str, hint: int = tags.NOUN, space: bool = True) -> Piece:
@@ -39,3 +40,22 @@ def parted(draft: Draft, parts: dict[int, Sequence[Piece]]) -> Iterator[Rewrite]
     places = draft.where(draft.words.mask(parts))
     for place, code in zip(places.tolist(), draft.token.take(places).tolist(), strict=True):
         yield place, place + 1, parts[code]
+
+
+def in_use(draft: Draft) -> Bools:
+    """Which strings are tokens, and not only lemmas or pieces that a rule has joined since."""
+    return draft.words.mask(draft.index)
+
+
+def pair_uses(draft: Draft, docs: Ints, lefts: Ints, rights: Ints, apart: int) -> Ints:
+    """How often each document has these two lower-case strings in a row or, if 2 `apart`, with a hyphen between."""
+    words, lower = draft.words, draft.words.trait("lower")
+    wanted = words.mask(lefts[rights != EDGE]).take(lower)
+    wanted[EDGE] = False
+    places = draft.where(wanted) if apart == 1 else draft.where(words.among("-‐‑")) - 1
+    places = places[words.mask(rights).take(lower.take(draft.token.take(places + apart)))]
+    firsts, seconds = (lower.take(draft.token.take(places + step)).astype(np.int64) for step in (0, apart))
+    pairs, _ = distinct(np.append(firsts, lefts) << 32 | np.append(seconds, rights))
+    groups, _ = distinct(pairs << 32 | np.append(draft.doc(places), docs))
+    uses: Ints = np.bincount(groups[: len(places)], minlength=len(groups)).take(groups[len(places) :])
+    return uses * (lefts != EDGE) * (rights != EDGE)

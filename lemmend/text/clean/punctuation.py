@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
+import itertools
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from lemmend.text import tags
-from lemmend.text.changes import Piece, Rewrite
+from lemmend.text.changes import KEEP, Piece, Proposal, Rewrite
 from lemmend.text.clean.links import is_link
 from lemmend.text.clean.pieces import parted, piece
 from lemmend.text.draft import Draft
 from lemmend.text.emails import MASK
-from lemmend.text.lexicon import lexicon
+from lemmend.text.lexicon import lexicon, word_list
 from lemmend.text.rules import rule
-from lemmend.text.tags import word_set
-from lemmend.text.words import HAS_LETTER, HAS_MARK, HAS_STOP, NUMERIC
+from lemmend.text.words import ALPHA, DIGITS, HAS_DIGIT, HAS_LETTER, HAS_MARK, HAS_STOP, NUMERIC
 
 _CITED = r"\d{1,3}(?:[,–]\d{1,3})*"
 _MARK = re.compile(
@@ -24,12 +25,14 @@ _MARK = re.compile(
     r"|(?<=[^\W\d_]{2})[;?!](?=[^\W\d_]{2})"
     rf"|(?<=[^\W\d_]{{4}})\.$|(?<=[^\W_])/$)"
 )
+_MAY_HAVE_MARK = r"[()\[\]“”;?!]|\D[.,](\d|$)|/$"
 _AFTER_CITATION = re.compile(r"(?:\d\]|[)\]][.,;]|[^\W\d_][;?!])$")
 _RUN_ON = re.compile(r"(e\.g\.|i\.e\.|[^\W\d_][\w-]{2,}\.|\.)([^\W\d_]+(?:-[^\W\d_]+)*)")
-_ENDINGS = word_set(
-    "com org net edu gov info int biz app dev ai io co us me tv txt doc zip log exe bin map tar bat tab raw frame "
-    "table test name path sample style size shape length type value data class id fit random model"
-)
+_ENDINGS = word_list("name_endings")
+_EMOTICON = re.compile(r"[>]?[:;=8][-'^o]?[()\[\]]+|[()\[\]]+[-']?[:;=]|\([^\w\s]\S{0,3}[^\w\s]\)")
+_WORD_AND_NUMBER = re.compile(r"([^\W\d_]{4,})([1-9]\d?)")
+# Notes are numbered in order, so the one before or after is seldom more than a few pages away.
+_NOTE_REACH = 1000
 
 
 def _is_common(word: str) -> bool:
@@ -44,12 +47,12 @@ def _had_space(before: str, following: str) -> bool:
 
 
 def _at_marks(word: str) -> Sequence[Piece] | None:
-    if is_link(word) or MASK in word or "://" in word:
+    if is_link(word) or MASK in word or "://" in word or _EMOTICON.fullmatch(word):
         return None
     parts = [part for part in _MARK.split(word) if part]
     if len(parts) == 1 or (parts[1:] == ["."] and not _is_common(parts[0])):
         return None
-    ends = np.cumsum([len(part) for part in parts]).tolist()
+    ends = itertools.accumulate(map(len, parts))
     return [
         piece(part, space=_had_space(word[:end], following))
         for part, end, following in zip(parts, ends, [*parts[1:], ""], strict=True)
@@ -60,7 +63,38 @@ def _at_marks(word: str) -> Sequence[Piece] | None:
 def glued_punctuation(draft: Draft) -> Iterator[Rewrite]:
     """A bracket or a stop inside a token is a token of its own: `1]is` is `1`, `]`, `is`."""
     chosen = draft.words.having(HAS_MARK, lacking=NUMERIC) & (draft.words.trait("length") > 1)
-    return parted(draft, draft.words.results(_at_marks, chosen))
+    return parted(draft, draft.words.results(_at_marks, draft.words.containing(_MAY_HAVE_MARK, chosen)))
+
+
+def _at_note(word: str) -> Sequence[Piece] | None:
+    found = _WORD_AND_NUMBER.fullmatch(word)
+    is_noted = found and _is_common(found[1]) and found[1].lower() not in tags.LABELS
+    return [piece(found[1], space=False), piece(found[2])] if found and is_noted else None
+
+
+@rule("footnote-mark")
+def footnote_mark(draft: Draft) -> Iterator[Rewrite]:
+    """A note's number is no part of the word before it: `letters3` is `letters`, `3`. Names such as `co2` stay.
+
+    The note before or after it must stand nearby, where it is plain: after a stop or a comma.
+    """
+    words = draft.words
+    unlisted = words.having(HAS_LETTER | HAS_DIGIT, lacking=HAS_MARK) & (words.trait("entry") == 0)
+    rewrites = list(parted(draft, words.results(_at_note, words.containing(r"^\D{4,}\d\d?$", unlisted))))
+    numbers = draft.where(words.having(DIGITS) & (words.trait("length") <= 2) & bool(rewrites))
+    numbers = numbers[draft.is_among(numbers - 1, ".,;") & draft.has(numbers - 2, ALPHA)]
+    numbers = numbers[draft.settled.take(numbers - 1) & ~draft.space.take(numbers - 1)]
+    notes: dict[tuple[int, int], list[int]] = defaultdict(list)
+    for place, doc, number in zip(numbers.tolist(), draft.doc(numbers).tolist(), draft.spell(numbers), strict=True):
+        notes[doc, int(number)].append(place)
+    places = np.array([start for start, _, _ in rewrites], np.intp)
+    for (place, end, pieces), doc, uses in zip(
+        rewrites, draft.doc(places).tolist(), draft.own_uses(places), strict=True
+    ):
+        value = int(pieces[1].token)
+        gaps = [step * (other - place) for step in (-1, 1) for other in notes[doc, value + step]]
+        if uses == 1 and any(0 < gap < _NOTE_REACH for gap in gaps):
+            yield place, end, pieces
 
 
 def _at_stop(word: str) -> Sequence[Piece] | None:
@@ -76,7 +110,7 @@ def _at_stop(word: str) -> Sequence[Piece] | None:
 
 
 @rule("lost-space-after-stop")
-def lost_space_after_stop(draft: Draft) -> Iterator[Rewrite]:
+def lost_space_after_stop(draft: Draft) -> Iterator[Proposal]:
     """The space after a full stop was lost: `gpus.it` is `gpus. it`. Names of sites, files and functions stay.
 
     The word before the stop must be one that the lexicon or the document knows, and the whole must occur only once.
@@ -95,7 +129,5 @@ def lost_space_after_stop(draft: Draft) -> Iterator[Rewrite]:
     for rewrite, head, used, alone, code in zip(
         rewrites, heads, head_uses, draft.own_uses(places) == 1, in_code, strict=True
     ):
-        if head == "." and not code:
-            draft.space[rewrite[0] - 1] = False
         if not code and (head.endswith(".") or (alone and (used or head in lexicon().rows))):
-            yield rewrite
+            yield Proposal(*rewrite, space_before=False if head == "." else KEEP)

@@ -9,12 +9,13 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from lemmend.text import tags
-from lemmend.text.changes import Piece, Rewrite
+from lemmend.text.changes import Piece, Proposal, Rewrite
+from lemmend.text.clean.gaps import is_parted
 from lemmend.text.clean.pieces import parted, piece
 from lemmend.text.draft import Draft
+from lemmend.text.lexicon import word_list
 from lemmend.text.morphology import lemma_of
 from lemmend.text.rules import rule
-from lemmend.text.tags import word_set
 from lemmend.text.words import (
     DIGITS,
     HAS_DIGIT,
@@ -24,9 +25,7 @@ from lemmend.text.words import (
     OPENS_ALNUM,
 )
 
-_UNITS = word_set(
-    "g kg mg μg µg ng pg l ml μl µl dl m km cm mm μm µm nm s ms min h hr day mol mmol μmol µmol u iu ha m2 m3 cm2 cm3"
-)
+_UNITS = word_list("units")
 # Single letters are left out: `5m` may be a label, and `1990s` is a decade.
 _MEASURE = re.compile(
     r"(\d+(?:[.,]\d+)*(?:[-–]\d+(?:\.\d+)?)?)"
@@ -34,6 +33,8 @@ _MEASURE = re.compile(
     re.IGNORECASE,
 )
 _OPERATORS = "=±×<>≤≥"
+# One lopsided operator is a slip, and this many are a habit of the PDF.
+_LEAST_LOPSIDED = 3
 _OPERAND = re.compile(r"[^\W_]*(?:[.,]\d+)*")
 
 
@@ -46,7 +47,8 @@ def split_number(draft: Draft) -> Iterator[Rewrite]:
     ]
     for place in numbers[draft.is_among(numbers, "0") | draft.is_among(numbers + 2, ["000"])].tolist():
         text = "".join(map(draft.text, range(place, place + 3)))
-        if re.fullmatch(r"0\.(?:0\d+|\d\d+)|[1-9]\d{0,2},000", text) and draft.text(place + 3) != ".":
+        is_number = re.fullmatch(r"0\.(?:0\d+|\d\d+)|[1-9]\d{0,2},000", text) and draft.text(place + 3) != "."
+        if is_number and not is_parted(draft, place, place + 3):
             yield place, place + 3, [Piece(text, text, tags.NUM)]
 
 
@@ -58,14 +60,13 @@ def split_unit(draft: Draft) -> Iterator[Rewrite]:
     micros = draft.where(words.among("μµ"))
     micros = micros[draft.is_among(micros + 1, ("m", "l", "g", "s", "mol")) & draft.has(micros - 1, NUMERIC)]
     slashes = draft.where(words.among("/"))
-    slashes = slashes[
-        draft.is_among(slashes - 1, _UNITS) & draft.is_among(slashes + 1, _UNITS) & ~draft.space.take(slashes)
-    ]
+    slashes = slashes[draft.is_among(slashes - 1, _UNITS) & draft.is_among(slashes + 1, _UNITS)]
     spans = [(place, place + 2) for place in (*signs[draft.is_among(signs + 1, "cf")].tolist(), *micros.tolist())]
     spans += [(place, place + 1) for place in draft.where(words.among(("˚c", "◦c"))).tolist()]
     for start, end in spans + [(place - 1, place + 2) for place in slashes.tolist()]:
         text = re.sub("[˚◦]", "°", "".join(map(draft.text, range(start, end))))
-        yield start, end, [Piece(text, text.lower(), tags.NOUN)]
+        if not is_parted(draft, start, end):
+            yield start, end, [Piece(text, text.lower(), tags.NOUN)]
 
 
 def _measure(word: str) -> Sequence[Piece] | None:
@@ -87,25 +88,22 @@ def _operands(word: str) -> Sequence[Piece] | None:
 
 
 @rule("glued-operator")
-def glued_operator(draft: Draft) -> Iterator[Rewrite]:
+def glued_operator(draft: Draft) -> Iterator[Proposal]:
     """An operator lost the space on one side: `25± 2` is `25 ± 2`. Where a document has several such, it has lost
     its thin spaces, and `n=8` is `n = 8` too."""
     words = draft.words
     lopsided, closed = [], []
-    for rewrite in parted(
-        draft, words.results(_operands, words.having(HAS_MARK, NUMERIC) & (words.trait("length") > 1))
-    ):
+    signed = words.containing(f"[{_OPERATORS}]", words.having(HAS_MARK, NUMERIC) & (words.trait("length") > 1))
+    for rewrite in parted(draft, words.results(_operands, signed)):
         start, end, pieces = rewrite
         if len(pieces) == 3:
-            closed += [rewrite] * (pieces[1].token in _OPERATORS)
+            closed += [Proposal(*rewrite)] * (pieces[1].token in _OPERATORS)
         elif pieces[1].token in _OPERATORS and draft.text(end)[:1].isdigit():
-            draft.space[start] = True
-            lopsided.append(rewrite)
+            lopsided.append(Proposal(*rewrite, space_after=True))
         elif pieces[0].token in "±×" and draft.text(start - 1)[-1:].isdigit():
-            draft.space[start - 1] = True
-            lopsided.append(rewrite)
-    has_lost_spaces = draft.per_document(np.array([start for start, _, _ in lopsided], np.intp)) >= 3
+            lopsided.append(Proposal(*rewrite, space_before=True))
+    has_lost_spaces = draft.per_document(np.array([one.start for one in lopsided], np.intp)) >= _LEAST_LOPSIDED
     yield from lopsided
     yield from itertools.compress(
-        closed, draft.in_documents(np.array([start for start, _, _ in closed], np.intp), has_lost_spaces)
+        closed, draft.in_documents(np.array([one.start for one in closed], np.intp), has_lost_spaces)
     )

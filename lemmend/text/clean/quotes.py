@@ -11,44 +11,47 @@ from lemmend.text import tags
 from lemmend.text.arrays import Ints
 from lemmend.text.changes import Piece, Rewrite
 from lemmend.text.draft import Draft
+from lemmend.text.lexicon import word_list
+from lemmend.text.models import UNIT, Context, Model
 from lemmend.text.rules import rule
-from lemmend.text.tags import tag_set, word_set
-from lemmend.text.words import EDGE, ENDS_STOP, HAS_DIGIT, INFLECTED, OPENS_ALNUM
+from lemmend.text.words import HAS_DIGIT, INFLECTED
 
-_LEADS_IN = tag_set(tags.DET, tags.ADP, tags.CCONJ, tags.SCONJ, tags.AUX)
-SPEECH = word_set("said cried asked replied answered exclaimed says added shouted whispered continued")
-_LONGEST_QUOTATION = 60
+MODEL = Model(
+    "quote",
+    """word-1, word+1, tag-1, tag+1, word-2, word+2, tag-1 tag+1, word-1 word+1, shape-1 shape+1, word-2 word-1,
+    word+1 word+2, word-1 tag+1, tag-1 word+1, tag-2 word-1, word+1 tag+2, shape-1 word+2, word-2 shape+1,
+    shape-1 tag+1 tag+2, tag-2 tag-1 tag+1, word suffix-1, word word+1, word shape-1""",
+    bits=16,
+)
+
+SPEECH = word_list("speech_verbs")
+CURLY = {'"': "“”", "'": "‘’"}
+# The odds against a quotation that goes on for this many tokens more, up to three times; against a quote without its
+# partner; and against a lone apostrophe where no plural's possessive, minute or prime explains it.
+_LONG_QUOTATION, _LENGTHY, _UNPAIRED, _LONE_APOSTROPHE = 60, UNIT, 8 * UNIT, 4 * UNIT
 
 
-def _leaning(draft: Draft, places: Ints) -> Ints:
-    """How much each quote looks like an opening one from its neighbours alone; below zero, like a closing one."""
-    before, after = places - 1, places + 1
-    stop = draft.has(before, ENDS_STOP)
-    speaker = draft.is_among(after, SPEECH) | draft.is_among(places + 2, SPEECH)
-    leaning: Ints = (
-        9 * (draft.is_among(before, "([{:=") | (draft.token.take(before) == EDGE))
-        + 4 * _LEADS_IN.take(draft.tag.take(before))
-        + 1 * (draft.tag.take(before) == tags.VERB)
-        + 3 * (draft.is_among(before, ",") & draft.is_among(places - 2, SPEECH))
-        + 3 * ((draft.token.take(before) == draft.token.take(places)) & draft.has(after, OPENS_ALNUM))
-        - 12 * (draft.is_among(after, ",.;:)]?!") | (draft.token.take(after) == EDGE))
-        - 3 * (draft.is_among(after, "([") | (draft.token.take(after) == draft.token.take(places)))
-        - 4 * (speaker & (stop | draft.is_among(before, ",")))
-        - 1 * (_LEADS_IN.take(draft.tag.take(after)) & (draft.tag.take(after) != tags.DET) & ~stop)
-    )
-    return leaning
+def around_quotes(draft: Draft, places: Ints) -> Context:
+    """The surroundings of some quotes, with every quote read as a straight one."""
+    tokens = draft.index.copy()
+    for straight, curly in CURLY.items():
+        tokens[draft.where(draft.words.among(curly))] = draft.words.code(straight)
+    return Context(draft, places, tokens=tokens)
 
 
 def _best_reading(leanings: list[int], gaps: list[int], lone_close: list[int]) -> list[bool]:
-    """The likeliest way to pair a document's quotes. A speech may reopen at each paragraph, and a quote may be lost."""
-    outside, inside = 0, -99
+    """The likeliest way to pair a document's quotes. A speech may reopen at each paragraph, and a quote may be lost.
+
+    A quote's leaning is its odds of opening, from its neighbours alone.
+    """
+    outside, inside = 0, -4 * _UNPAIRED
     came_from_inside = []
     for leaning, gap, lone in zip(leanings, gaps, lone_close, strict=True):
-        inside -= min(gap // _LONGEST_QUOTATION, 3)
-        reopened, unopened = inside - 7, outside - lone
+        inside -= min(gap // _LONG_QUOTATION, 3) * _LENGTHY
+        reopened, unopened = inside - _UNPAIRED, outside - lone
         came_from_inside.append((inside >= unopened, reopened > outside))
         outside, inside = max(inside, unopened) - leaning, max(outside, reopened) + leaning
-    is_open, reading = inside - 7 > outside, []
+    is_open, reading = inside - _UNPAIRED > outside, []
     for steps in reversed(came_from_inside):
         reading.append(is_open)
         is_open = steps[is_open]
@@ -58,13 +61,14 @@ def _best_reading(leanings: list[int], gaps: list[int], lone_close: list[int]) -
 def with_curly_quotes(draft: Draft) -> Ints:
     """The draft's tokens, with each straight quote read as the curly one that it stands for."""
     tokens = draft.index.copy()
-    for straight, (opening, closing) in (('"', "“”"), ("'", "‘’")):
+    for straight, (opening, closing) in CURLY.items():
         places = draft.where(draft.words.among(straight))
         if not len(places):
             continue
-        # A lone apostrophe may mark a plural's possessive, or minutes and primes.
-        lone_close = np.where(draft.has(places - 1, INFLECTED | HAS_DIGIT), 0, 4) if straight == "'" else 7 + 0 * places
-        cues = _leaning(draft, places).tolist(), np.diff(places, prepend=0).tolist(), lone_close.tolist()
+        explained = draft.has(places - 1, INFLECTED | HAS_DIGIT)
+        lone_close = np.where(explained, 0, _LONE_APOSTROPHE) if straight == "'" else np.full(len(places), _UNPAIRED)
+        leanings = MODEL.score(around_quotes(draft, places))
+        cues = leanings.tolist(), np.diff(places, prepend=0).tolist(), lone_close.tolist()
         bounds = [0, *(np.flatnonzero(np.diff(draft.doc(places))) + 1).tolist(), len(places)]
         opens = [
             is_open

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Iterator
 
@@ -10,10 +11,12 @@ import pyarrow.compute as pc
 
 from lemmend.text.alignment import HYPHEN, Alignment, align, spaces
 from lemmend.text.arrays import Bools, Ints, distinct, numbers, offsets
-from lemmend.text.changes import Piece, Replacements, Rewrite
-from lemmend.text.clean.hyphens import is_suspended, keeps_hyphen
+from lemmend.text.changes import Piece, Proposal, Replacements
+from lemmend.text.clean.compounds import CLOSED
+from lemmend.text.clean.hyphens import is_suspended, syllable_odds
 from lemmend.text.clean.pieces import piece
 from lemmend.text.draft import LINE_BREAK, PARAGRAPH_BREAK, Draft
+from lemmend.text.models import probability
 from lemmend.text.morphology import lemma_of
 from lemmend.text.rules import rule
 from lemmend.text.words import HAS_HYPHEN
@@ -48,7 +51,7 @@ def _read(draft: Draft, number: int, text: str, has_hyphen: Bools) -> bool:
     told &= (source.points.take(ends) != HYPHEN) | np.append(has_hyphen[start + 1 : end], False) | hyphenated
     told &= ~draft.settled[start:end]
     draft.space[places[told]], draft.settled[places[told]] = space[told], True
-    draft.layout[start:end] = _layout(alignment)
+    draft.layout[start:end] = np.maximum(draft.layout[start:end], _layout(alignment))
     draft.aligned[draft.origin[start:end]] = alignment.found
     if not draft.cased[number]:
         marked = offsets((source.lower != source.points) | source.blank)
@@ -98,29 +101,33 @@ def case_from_source(draft: Draft) -> Replacements:
     return Replacements.single(places, places + 1, cased[differs], draft.lemma.take(places), draft.tag.take(places))
 
 
-def _with_hyphens(token: str, printed: str) -> list[str]:
-    """The words that the token was, if the source has a hyphen and white space inside it."""
+def _at_lost_hyphens(token: str, printed: str) -> list[str]:
+    """The token's parts, between which the source has a hyphen and white space."""
     parts = _LOST_HYPHEN.split(printed if token != token.lower() else printed.lower())
-    if "".join(parts) != token:
-        return [token]
-    words = parts[:1]
-    for part, shown in zip(parts[1:], _LOST_HYPHEN.split(printed)[1:], strict=True):
-        # `+/- 5` and `low- and high-income` had their spaces too.
-        if not words[-1][-1:].isalnum() or is_suspended(words[-1], part):
-            words[-1:] = [f"{words[-1]}-", part]
-        else:
-            words[-1] += "-" * keeps_hyphen(words[-1], shown) + part
-    return [word for word in words if word]
+    return parts if "".join(parts) == token else [token]
 
 
 @rule("hyphen-from-source")
-def hyphen_from_source(draft: Draft) -> Iterator[Rewrite]:
+def hyphen_from_source(draft: Draft) -> Iterator[Proposal]:
     """The source text has a hyphen here, before a space or the end of a line, and it belongs to the word."""
     places, which, tokens, printed = _printed(draft)
-    mended = {at: _with_hyphens(tokens[at], text) for at, text in enumerate(printed) if "-" in text}
-    mended = {at: words for at, words in mended.items() if words != [tokens[at]]}
-    chosen = np.isin(which, list(mended))
-    for place, at in zip(places[chosen].tolist(), which[chosen].tolist(), strict=True):
-        words, tag = mended[at], draft.tag.item(place)
-        new = [Piece(words[0], lemma_of(words[0].lower(), tag), tag)] if len(words) == 1 else list(map(piece, words))
-        yield place, place + 1, new
+    broken = {at: _at_lost_hyphens(tokens[at], text) for at, text in enumerate(printed) if "-" in text}
+    chosen = np.isin(which, [at for at, parts in broken.items() if len(parts) > 1])
+    places, parted = places[chosen], [broken[at] for at in which[chosen].tolist()]
+    halves = [pair for parts in parted for pair in itertools.pairwise(parts)]
+    owners = np.repeat(places, np.array([len(parts) - 1 for parts in parted], np.intp))
+    chances = iter(probability(-syllable_odds(draft, owners, halves, CLOSED)).tolist())
+    for place, parts in zip(places.tolist(), parted, strict=True):
+        words, confidence = parts[:1], 1.0
+        for part, chance in zip(parts[1:], chances, strict=False):
+            # `+/- 5` and `low- and high-income` had their spaces too.
+            if not words[-1][-1:].isalnum() or is_suspended(words[-1], part):
+                words[-1:] = [f"{words[-1]}-", part]
+            elif chance >= 0.5:
+                words[-1], confidence = f"{words[-1]}-{part}", min(confidence, chance)
+            else:
+                words[-1] += part
+        words, tag = [word for word in words if word], draft.tag.item(place)
+        if words != [draft.text(place)]:
+            one = [Piece(words[0], lemma_of(words[0].lower(), tag), tag)]
+            yield Proposal(place, place + 1, one if len(words) == 1 else list(map(piece, words)), confidence)

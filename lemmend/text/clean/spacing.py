@@ -11,14 +11,15 @@ from lemmend.text.arrays import Ints
 from lemmend.text.clean.quotes import with_curly_quotes
 from lemmend.text.draft import Draft
 from lemmend.text.genre import is_scientific
+from lemmend.text.lexicon import list_lines, word_list
 from lemmend.text.models import UNIT, Context, Model
-from lemmend.text.tags import word_set
 from lemmend.text.words import (
     ALPHA,
     EDGE,
     ENDS_ALNUM,
     HAS_CAPITAL,
     HAS_DIGIT,
+    HAS_LETTER,
     HAS_MARK,
     NUMERIC,
     OPENS_ALNUM,
@@ -33,37 +34,34 @@ MODEL = Model(
     tag word+1 tag+2, suffix word+1, word prefix+1, word-2 shape-1 shape shape+1, word+1 word+3, word-2 word,
     word opens+1, word+1 opens+1, shape word+1 opens+2, habit word+1, habit word, habit shape shape+1, genre word,
     genre word+1, genre word shape+1, genre shape word+1, genre word tag+1, genre word+1 tag+2, dashes word,
-    dashes word+1""",
+    dashes word+1, word-1 word word+1, word word+1 word+2, shape word+1 prefix+2, shape word+1 tag+2,
+    tag-1 word tag+1 tag+2, word-1 word shape+1, shape-1 word word+1 shape+2, glued word+1, glued shape word+1 word+2,
+    named word+1, named word+1 word+2""",
 )
 
-_CLITICS = frozenset(
-    word.replace("'", mark) for word in ["'s", "n't", "'re", "'ve", "'ll", "'d", "'m"] for mark in "'’"
-)
-# The tokeniser takes these apart, though they are written as one word.
-_WRITTEN_AS_ONE = {
-    "not": word_set("can"),
-    "na": word_set("gon wan"),
-    "ta": word_set("got"),
-    "nt": word_set("do does did ca wo is are was were could would should have has had ai"),
-    "d": word_set("i we"),
-    "#": word_set("c f"),
-    "ll": word_set("you they"),
-    "m": word_set("i"),
-    "ve": word_set("i you we they"),
-    "s": word_set("that what he she there who"),
-}
+_CLITICS = word_list("clitics")
+_WRITTEN_AS_ONE = {ending: firsts for ending, *firsts in map(str.split, list_lines("written_as_one"))}
 _GLUED_OPERATOR, _ENDS_IN_SLASH = re.compile(r"\w[=<±]\d"), re.compile(r"[^\W_]+(?:-[^\W_]+)*/")
+_GLUED_UNIT = re.compile(r"[\d.]+(?:[μµ][lmg]|ml|min|mg/|rpm|hz)")
+# To run two words together is the worse mistake, so a gap between them stays open at odds of 1 to e.
+_RATHER_APART = UNIT
 _STOPS, _OPENERS, _CLOSERS = ",.;:?!", "([{“‘", ")]}”’"
 
 
 def _habits(draft: Draft) -> dict[str, Ints]:
-    """What each document shows of its style: operators that the tokeniser could not part, and dashes in prose."""
+    """What each document shows of its style: operators and units that lack their spaces, and dashes in prose."""
     words = draft.words
     glued = draft.where(words.matching(_GLUED_OPERATOR.search, words.having(HAS_MARK | HAS_DIGIT, NUMERIC)))
     dashes = draft.where(words.among("–"))
     dashes = dashes[draft.is_among(dashes + 1, tags.FUNCTION_WORDS)]
     habit, spaced = (np.minimum(draft.per_document(places), 3) for places in (glued, dashes))
-    return {"habit": habit, "dashes": spaced, "genre": is_scientific(draft)}
+    measures = draft.where(words.matching(_GLUED_UNIT.match, words.having(HAS_LETTER | HAS_DIGIT | OPENS_ALNUM)))
+    return {
+        "glued": np.minimum(draft.per_document(measures), 3),
+        "habit": habit,
+        "dashes": spaced,
+        "genre": is_scientific(draft),
+    }
 
 
 def open_gaps(draft: Draft) -> Context:
@@ -86,6 +84,11 @@ def open_gaps(draft: Draft) -> Context:
     spaced = ((left & (word | stop | closer) != 0) & (right == word)) | ((left | right) & edge != 0)
     spaced |= ((left & (word | number | stop) != 0) & (right == opener)) | ((left == closer) & (right == number))
     glued = (left == opener) | (right & (closer | clitic) != 0) | ((left & (word | closer) != 0) & (right == stop))
+    # The tokeniser keeps `...` whole, so stops that stand apart were `. . .`.
+    stops = draft.where(words.among("."))
+    spaced[stops[:-1][np.diff(stops) == 1]] = True
+    dots = stops[:-2][stops[2:] - stops[:-2] == 2]
+    spaced[dots[~draft.is_among(dots + 3, ".") & ~draft.is_among(dots - 1, ".")] - 1] = True
     glued &= ~spaced
     seconds = draft.where(words.among(_WRITTEN_AS_ONE))
     for second, firsts in _WRITTEN_AS_ONE.items():
@@ -96,8 +99,9 @@ def open_gaps(draft: Draft) -> Context:
     draft.space[glued & ~draft.settled] = False
     places = np.flatnonzero(~(spaced | glued | draft.settled))
     docs = draft.doc(places)
+    named = {"named": words.having(HAS_LETTER | HAS_DIGIT | ENDS_ALNUM, lacking=HAS_MARK)}
     return Context(
-        draft, places, by_place={name: cue.take(docs) for name, cue in _habits(draft).items()}, tokens=tokens
+        draft, places, named, by_place={name: cue.take(docs) for name, cue in _habits(draft).items()}, tokens=tokens
     )
 
 
@@ -105,8 +109,7 @@ def _even_out(draft: Draft, gaps: Ints, odds: Ints) -> None:
     """A dash or an operator between two words has a space on both sides or on neither."""
     pairs = np.flatnonzero((np.diff(gaps) == 1) & draft.is_among(gaps[1:], "—–/×=±"))
     pairs = pairs[draft.has(gaps.take(pairs), ENDS_ALNUM) & draft.has(gaps.take(pairs) + 2, OPENS_ALNUM)]
-    # Closing up a dash runs two words together, which is the worse mistake.
-    leaning = 2 * UNIT * (draft.is_among(gaps.take(pairs + 1), "—") & draft.has(gaps.take(pairs) + 2, ALPHA))
+    leaning = 2 * _RATHER_APART * (draft.is_among(gaps.take(pairs + 1), "—") & draft.has(gaps.take(pairs) + 2, ALPHA))
     spaced = odds.take(pairs) + odds.take(pairs + 1) + leaning > 0
     small_words = draft.is_among(gaps.take(pairs), tags.FUNCTION_WORDS) & draft.is_among(
         gaps.take(pairs) + 2, tags.FUNCTION_WORDS
@@ -147,6 +150,8 @@ def restore_spacing(draft: Draft) -> None:
     _distrust_detokenised(draft)
     gaps = open_gaps(draft)
     odds = MODEL.score(gaps)
-    draft.space[gaps.places] = odds > 0
+    places = gaps.places
+    between_words = draft.has(places, NUMERIC) & (draft.has(places + 1, HAS_LETTER) | draft.is_among(places + 1, "°˚◦"))
+    draft.space[places] = odds + _RATHER_APART * between_words > 0
     _even_out(draft, gaps.places, odds)
     _space_dashes(draft)

@@ -2,26 +2,34 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator
 
 import numpy as np
 
 from lemmend.text import tags
-from lemmend.text.arrays import Ints, distinct
-from lemmend.text.changes import Rewrite
+from lemmend.text.arrays import Bools, Ints, joined, offsets, ranges
+from lemmend.text.changes import Piece, Proposal, Rewrite
+from lemmend.text.clean.gaps import crosses, in_source, in_table, is_parted
+from lemmend.text.clean.judge import Judge
 from lemmend.text.clean.pieces import piece
+from lemmend.text.clean.readings import Readings, likeliest, proposals
 from lemmend.text.draft import Draft
-from lemmend.text.lexicon import lexicon
-from lemmend.text.models import magnitude
+from lemmend.text.lexicon import RESIDUE_SLOTS, UPPER, lexicon
 from lemmend.text.rules import rule
-from lemmend.text.words import ALPHA, HAS_CAPITAL, HAS_DIGIT, HAS_LETTER, HAS_MARK
+from lemmend.text.words import ALPHA, HAS_DIGIT, HAS_LETTER, HAS_MARK
+
+JUDGE = Judge("split-word")
 
 _LIGATURES = ("ff", "fi", "fl", "ffi", "ffl")
-# Uses in 2**23 tokens that a dictionary grade stands for, where the articles do not show the word.
-_GRADES, _USES_BY_GRADE = (10, 20, 35, 50, 70, 80), np.array([200, 40, 5, 1, 0, 0, 0])
-_CORPUS_BITS = 23
-# Odds are in bits. A document with no plain case of a split word has about one in 2**14 words.
-_CLEAN_RATE_BITS, _PLAIN, _LEAST = -14, 4, 1
+# Enough for the longest common words, letter by letter.
+_MOST_PIECES = 20
+_LONGEST_SCRAP = 4
+# Two words that six articles have side by side are a phrase.
+_PHRASE_GRADE = 5
+_SPACE_BITS = 1
+# A source text has the spaces that its PDF had. Only this many other plain cases show that they cannot be trusted.
+_LEAST_AGAINST_SOURCE = 2
 
 
 @rule("user-join", any_language=True, overrides_protection=True)
@@ -38,134 +46,107 @@ def user_join(draft: Draft) -> Iterator[Rewrite]:
             yield place, place + len(parts), [piece(spelt, draft.tag.item(place + len(parts) - 1))]
 
 
-def _frequency(draft: Draft, places: Ints, codes: Ints, own: Ints) -> Ints:
-    """How likely each word is in its place's document, in bits; `own` of its uses there are those in question."""
-    words = draft.words
-    length = words.trait("length").take(codes).astype(np.int64)
-    uses, articles, senses, level, name_level = (
-        words.listed(column).take(codes).astype(np.int64)
-        for column in ("uses", "articles", "senses", "level", "name_level")
-    )
-    general = (
-        uses
-        + articles
-        + 8 * senses
-        + (_USES_BY_GRADE.take(np.searchsorted(_GRADES, level)) + (name_level <= 50)) * (length > 2)
-    )
-    unseen = np.where((level <= 80) | (name_level <= 80), -2, np.clip(7 - 3 * length, -9, 0))
-    # Letters and scraps are symbols, which only some documents use.
-    is_symbol = (length <= 2) & ~words.among(tags.FUNCTION_WORDS).take(codes)
-    bits = np.where(general > 0, magnitude(general) - 3 * is_symbol, unseen) - _CORPUS_BITS
-    docs = draft.doc(places)
-    others = draft.uses(docs, codes) - own
-    local = magnitude(others) - magnitude(draft.lengths.take(docs) + 3000) - 1
-    return np.where(others > 0, np.maximum(bits, local), bits)
-
-
-def _odds(draft: Draft, starts: Ints, wholes: Ints) -> Ints:
-    """The odds that each pair of tokens is the whole word, but for how often the document splits words."""
-    words, book = draft.words, lexicon()
-    left, right = (words.trait("lower").take(draft.token.take(starts + step)) for step in (0, 1))
-    repeats = _repeats(draft, starts)
-    places, own = np.tile(starts, 3), np.concatenate([0 * repeats, repeats, repeats])
-    whole_bits, left_bits, right_bits = np.split(
-        _frequency(draft, places, np.concatenate([wholes, left, right]), own), 3
-    )
-
-    def familiarity(first: Ints, second: Ints) -> Ints:
-        return (book.pairs(words.trait("word").take(first), words.trait("word").take(second)) >> 4).astype(np.int64)
-
-    before, after = draft.token.take(starts - 1), draft.token.take(starts + 2)
-    fit = (
-        familiarity(before, wholes) + familiarity(wholes, after) - familiarity(before, left) - familiarity(right, after)
-    )
-    length, level = words.trait("length"), words.listed("level")
-    # Writers differ on `rail road`, `multi scale` and `xiao ming`, so those need not be damage.
-    is_word = ((level <= 35) | (words.listed("lower") >= 20)) & (length > 2)
-    open_compound = is_word.take(left) & is_word.take(right) & (length.take(right) > 3)
-    prefixed = words.among(tags.PREFIXES).take(left) & is_word.take(right) & (level.take(wholes) > 35)
-    is_name = (level > 70) & (words.listed("name_level") > 50) & (words.listed("lower") + words.listed("mixed") == 0)
-    is_term = ((level <= 80) | (words.listed("articles") >= 3)) & (length > 4)
-    is_initial = (length.take(right) == 1) & (level.take(wholes) > 50)
-    doubt = (
-        12 * (is_term.take(left) & is_term.take(right) & (level.take(wholes) > 35))
-        + 12 * is_initial
-        + 3 * open_compound
-        + 9 * prefixed
-        + 6 * is_name.take(wholes)
-        + 2 * (length.take(wholes) < 4)
-    )
-    # A stray space seldom falls twice in one spot, unless the word is copied about, as in references.
-    doubt += (
-        6
-        * (repeats > 1)
-        * np.where((words.listed("cited_capital").take(wholes) >= 10) & (level.take(wholes) > 80), -1, 1)
-    )
-    odds: Ints = whole_bits - 2 - left_bits - right_bits + fit - doubt - 4 * familiarity(left, right)
-    return odds
-
-
-def _pairs(draft: Draft, starts: Ints) -> Ints:
-    """One number for each token with the next."""
-    return draft.index.take(starts) << 32 | draft.index.take(starts + 1)
-
-
-def _repeats(draft: Draft, starts: Ints) -> Ints:
-    """How often each pair stands in its document."""
-    pairs, _ = distinct(_pairs(draft, starts))
-    groups, _ = distinct(pairs << 32 | draft.doc(starts))
-    return np.bincount(groups).take(groups)
-
-
 @rule("split-at-ligature")
 def split_at_ligature(draft: Draft) -> Iterator[Rewrite]:
     """A ligature set from another font broke its word apart: `o ffi ce` is `office`."""
     for place in draft.where(draft.words.among(_LIGATURES)).tolist():
         for start, end in ((place - 1, place + 2), (place, place + 2), (place - 1, place + 1)):
             parts = list(map(draft.text, range(start, end)))
-            if all(map(str.isalpha, parts)) and len(word := "".join(parts)) > 3 and lexicon().is_word(word.lower(), 50):
+            is_word = len(word := "".join(parts)) > 3 and lexicon().is_word(word.lower(), 50)
+            if is_word and all(map(str.isalpha, parts)) and not is_parted(draft, start, end, in_table):
                 yield start, end, [piece(word)]
                 break
 
 
-@rule("split-word")
-def split_word(draft: Draft) -> Iterator[Rewrite]:
-    """A space fell inside a word: `compu ter` is `computer`. Phrases of real words, such as `may be`, stay.
+def _loose_gaps(draft: Draft) -> tuple[Bools, Bools]:
+    """After which tokens a word might go on, and after which it might do so in more than two pieces."""
+    words = draft.words
+    length, case = words.trait("length"), words.trait("case")
+    is_word = ((words.listed("level") <= 35) & (length > 2)) | words.among(tags.FUNCTION_WORDS)
+    # One small code a string keeps this to a few passes over the tokens.
+    letters, small, capitals, short, scrap = 1, 2, 4, 8, 16
+    kinds = letters * words.having(ALPHA) + small * (case == 0) + capitals * (case == UPPER)
+    left = draft.each((kinds + short * (length <= _LONGEST_SCRAP) + scrap * ~is_word).astype(np.uint8))
+    right = np.roll(left, -1)
+    both = left & right
+    loose = (both & letters != 0) & ((right & small | both & capitals) != 0)
+    # The tokeniser parts a piece such as `ive` further, where no space stood.
+    return loose & draft.space, loose & (((left | right) & scrap | both & short) != 0)
 
-    The whole must be likelier than its parts in a row, given how often this document plainly splits words.
-    """
-    words, book, flags = draft.words, lexicon(), draft.trait("flags")
-    starts = np.flatnonzero((flags[:-1] & ALPHA != 0) & (flags[1:] & (ALPHA | HAS_CAPITAL) == ALPHA) & draft.space[:-1])
-    starts = starts[words.joins(draft.index.take(starts), draft.index.take(starts + 1))]
-    hashes = words.trait("word")
-    starts = starts[book.pairs(hashes.take(draft.token.take(starts)), hashes.take(draft.token.take(starts + 1))) < 32]
-    which, pairs = distinct(_pairs(draft, starts))
-    texts = list(map(str.__add__, words.spell(pairs >> 32), words.spell(pairs & 0xFFFFFFFF)))
-    lower = list(map(str.lower, texts))
-    listed = np.fromiter(map(book.rows.__contains__, lower), np.bool_, len(lower))
-    real = listed.take(which) | (draft.uses(draft.doc(starts), words.find(lower).take(which)) > 0)
-    starts, which = starts[real], which[real].tolist()
-    odds = _odds(draft, starts, words.codes([lower[at] for at in which]))
-    docs = draft.doc(starts)
-    plain = np.bincount(docs[odds + _CLEAN_RATE_BITS >= _PLAIN], minlength=draft.document_count)
-    rate = np.where(plain > 0, magnitude(plain) - magnitude(draft.lengths) + 1, _CLEAN_RATE_BITS)
-    odds = odds + np.clip(rate, _CLEAN_RATE_BITS, -7).take(docs)
-    # Of two readings that share a token, the likelier one wins.
-    yields = np.zeros(len(starts), np.bool_)
-    yields[:-1] = (np.diff(starts) == 1) & (np.diff(odds) > 0)
-    for at in np.flatnonzero((odds >= _LEAST) & ~yields).tolist():
-        yield starts.item(at), starts.item(at) + 2, [piece(texts[which[at]], draft.tag.item(starts.item(at) + 1))]
+
+def _is_everyday(word: str) -> bool:
+    return word in tags.FUNCTION_WORDS or lexicon().value("level", word) <= (35 if len(word) > 2 else 10)
+
+
+def candidates(draft: Draft) -> Readings:
+    """The runs of tokens that together spell a word of the lexicon or of their document."""
+    words, book = draft.words, lexicon()
+    residues, scales = words.trait("residue").astype(np.int64), words.trait("scale")
+    present = book.residues.copy()
+    present[residues] = True
+    loose, very_loose = _loose_gaps(draft)
+    starts = np.flatnonzero(loose | very_loose)
+    together, spans = residues.take(draft.index.take(starts)), []
+    for count in range(2, _MOST_PIECES + 1):
+        last = draft.index.take(starts + count - 1)
+        together = (together * scales.take(last) + residues.take(last)) % RESIDUE_SLOTS
+        found = starts[present.take(together) & (loose.take(starts) | (count > 2))]
+        spans.append((found, np.full(len(found), count)))
+        goes_on = very_loose.take(starts + count - 2) & very_loose.take(starts + count - 1)
+        starts, together = starts[goes_on], together[goes_on]
+    starts, counts = map(np.concatenate, zip(*spans, strict=True))
+    kept = _might_be_split(draft, starts, counts)
+    starts, counts = starts[kept], counts[kept]
+
+    lower = words.trait("lower")
+    texts = joined(words.array(lower.take(draft.token.take(ranges(starts, counts)))), counts, "").to_pylist()
+    known = np.fromiter(map(book.rows.__contains__, texts), np.bool_, len(texts))
+    known |= draft.uses(draft.doc(starts), words.find(texts)) > 0
+    # A few letters in a row are symbols or initials, unless they spell an everyday word.
+    known &= np.array([len(text) > 3 or _is_everyday(text) for text in texts], np.bool_)
+    starts, counts = starts[known], counts[known]
+    codes, ones = words.codes(list(itertools.compress(texts, known))), np.ones(len(starts), np.intp)
+    return Readings(starts, starts + counts, ones, codes, ones, _SPACE_BITS * (counts - 1))
+
+
+def _might_be_split(draft: Draft, starts: Ints, counts: Ints) -> Bools:
+    """Two pieces are no phrase; more pieces hold a scrap; and the table records no space between any."""
+    words = draft.words
+    first, second = draft.token.take(starts), draft.token.take(starts + 1)
+    is_scrap = (words.trait("length") <= _LONGEST_SCRAP) & ~words.among(tags.FUNCTION_WORDS)
+    is_scrap &= (words.listed("level") > 20) | (words.trait("length") <= 2)
+    is_phrase = (
+        lexicon().pair_grades(words.trait("word").take(first), words.trait("word").take(second)) >= _PHRASE_GRADE
+    )
+    is_phrase &= (words.trait("length").take(second) > 1) | ~is_scrap.take(second)
+    scraps = offsets(draft.each(is_scrap))
+    possible = np.where(counts == 2, ~is_phrase, scraps.take(starts + counts) > scraps.take(starts))
+    return possible & ~crosses(draft, starts, starts + counts, in_table)
+
+
+def _whole(draft: Draft, start: int, end: int, _: list[str]) -> list[Piece]:
+    return [piece("".join(map(draft.text, range(start, end))), draft.tag.item(end - 1))]
+
+
+@rule("split-word")
+def split_word(draft: Draft) -> Iterator[Proposal]:
+    """Spaces fell inside a word: `compu ter` is `computer`, and `a b s t r a c t` is `abstract`. Phrases of real
+    words, such as `may be`, stay."""
+    readings, cases = likeliest(draft, candidates(draft))
+    odds, _, others = JUDGE.weigh(draft, cases)
+    allowed = (others >= _LEAST_AGAINST_SOURCE) | ~crosses(draft, readings.starts, readings.ends, in_source)
+    return proposals(draft, readings, odds, _whole, allowed)
 
 
 @rule("split-name")
 def split_name(draft: Draft) -> Iterator[Rewrite]:
-    """The tokeniser took part of a name for a unit or a contraction: `a2288 t` is `a2288t`, and `i d` is `id`."""
-    units = draft.where(draft.words.among("mgt"))
-    units = units[draft.has(units - 1, HAS_LETTER) & draft.has(units - 1, HAS_DIGIT) & ~draft.has(units - 1, HAS_MARK)]
-    ends = draft.where(draft.words.among("d"))
-    ends = ends[draft.is_among(ends - 1, ("i", "we")) & ~draft.space.take(ends - 1)]
-    for place in (*units[~(draft.settled.take(units - 1) & draft.space.take(units - 1))].tolist(), *ends.tolist()):
-        left, right = draft.text(place - 1), draft.text(place)
-        is_term = draft.text(place + 1).lower().startswith(("cell", "test", "-"))
-        if right in "dD" or (left[0].isalpha() and left[-1].isdigit() and len(left) > 2 and not is_term):
-            yield place - 1, place + 1, [piece(left + right)]
+    """The tokeniser took part of a name for a unit or a contraction: `a2288 t` is `a2288t`, and `i d` is `id`.
+
+    The spacing model has judged that no space stood between them.
+    """
+    words = draft.words
+    ends = draft.where(words.having(ALPHA) & (words.trait("length") == 1))
+    ends = ends[~draft.space.take(ends - 1) & draft.has(ends - 1, HAS_LETTER) & ~draft.has(ends - 1, HAS_MARK)]
+    for place in ends[draft.has(ends - 1, HAS_DIGIT) | draft.is_among(ends, "d")].tolist():
+        if draft.text(place - 1)[0].isalpha():
+            yield place - 1, place + 1, [piece(draft.text(place - 1) + draft.text(place))]

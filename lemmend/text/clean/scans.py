@@ -1,0 +1,217 @@
+"""Letters that character recognition misread or dropped. Only a document with several plain cases is touched."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from lemmend.text import tags
+from lemmend.text.arrays import Bools, Ints, distinct
+from lemmend.text.changes import Piece, Proposal
+from lemmend.text.clean.judge import Cases, Judge
+from lemmend.text.clean.pieces import in_use, piece
+from lemmend.text.clean.readings import Option, Readings, likeliest, proposals
+from lemmend.text.clean.surprise import COMMON_BITS, familiar_words, listed_surprises, surprise
+from lemmend.text.draft import Draft
+from lemmend.text.lexicon import lexicon, list_lines, remembered
+from lemmend.text.rules import rule
+from lemmend.text.words import ALPHA, HAS_HYPHEN, HAS_LETTER
+
+MISREAD = Judge("misread-letter")
+DROPPED = Judge("lost-letter")
+
+# Each printed shape with one that it may be read as.
+CONFUSIONS = [(printed, read) for printed, *shapes in map(str.split, list_lines("confusions")) for read in shapes]
+ANY_LETTER, SEVERAL, IN_YEAR = range(3)
+# The surprise of one confusion of like shapes, and of any other letter in a letter's place.
+_CONFUSION_BITS, _ANY_LETTER_BITS = 4, 9
+# Shorter words lie too close together for more than one plain confusion.
+_LONG = 6
+# A word this common is not doubted; and one this common is likely to show a scan's damage.
+_SURE_BITS, _EVERYDAY_BITS = 12, 16
+_RARE = 20
+# A document shows its damage by this many distinct plain cases, and by one in this many tokens.
+_LEAST_CASES, _MOST_TOKENS_A_CASE = 3, 1000
+
+_VERBS = tags.tag_set(tags.AUX, tags.VERB)
+_ALIKE = str.maketrans("bcu01i!|/tf5", "henollllllss")
+_DIGITS = str.maketrans("lio", "110")
+_YEAR = re.compile(r"1[5-9]\d\d|20[0-2]\d")
+
+
+def _outline(word: str) -> str:
+    """The same for words that look alike: `tbe` and `the`, `govemment` and `government`."""
+    return word.replace("rn", "m").replace("li", "h").translate(_ALIKE)
+
+
+@remembered
+def _everyday_words() -> tuple[frozenset[str], dict[tuple[int, str], list[str]]]:
+    """Their outlines; and the long ones by their length and each half, one of which a misread letter leaves whole."""
+    everyday = [word for word in familiar_words(_EVERYDAY_BITS) if lexicon().value("level", word) <= 35]
+    halves = defaultdict(list)
+    for word in everyday:
+        for half in (word[: len(word) // 2], word[len(word) // 2 :]) if len(word) >= _LONG else ():
+            halves[len(word), half].append(word)
+    return frozenset(_outline(word) for word in everyday if len(word) > 3 or word in tags.FUNCTION_WORDS), halves
+
+
+def _looks_misread(token: str) -> bool:
+    word, (outlines, halves) = token.lower(), _everyday_words()
+    if len(word) > 2 and (_outline(word) in outlines or ("~" in word[2:] and word[:2].isalpha())):
+        return True
+    near = (*halves.get((len(word), word[: len(word) // 2]), ()), *halves.get((len(word), word[len(word) // 2 :]), ()))
+    return bool(near) and any(sum(map(str.__ne__, word, other)) == 1 and word[-1] == other[-1] for other in near)
+
+
+def _shows_damage(draft: Draft, places: Ints, least: int) -> Bools:
+    """Which documents have enough distinct words among these tokens."""
+    _, pairs = distinct(draft.doc(places).astype(np.int64) << 32 | draft.token.take(places))
+    counts = np.bincount(pairs >> 32, minlength=draft.document_count)
+    shown: Bools = (counts >= least) & (counts * _MOST_TOKENS_A_CASE >= draft.lengths)
+    return shown
+
+
+@remembered
+def _with_a_blank() -> dict[str, list[str]]:
+    """The long common words by each of their spellings with one letter left open: `pro?lem`."""
+    blanked = defaultdict(list)
+    for word in familiar_words(COMMON_BITS - 1):
+        for at in range(len(word) - 1) if len(word) >= _LONG - 1 else ():
+            blanked[f"{word[:at]}?{word[at + 1 :]}"].append(word)
+    return blanked
+
+
+@remembered
+def _confusions_by_start() -> dict[str, list[tuple[str, str, int]]]:
+    found = defaultdict(list)
+    for kind, (printed, read) in enumerate(CONFUSIONS, IN_YEAR + 1):
+        found[read[0]].append((printed, read, kind))
+    return found
+
+
+def _unconfused(word: str) -> Iterator[tuple[str, int]]:
+    """The word with one confusion undone, and which that was."""
+    confusions = _confusions_by_start()
+    for at, letter in enumerate(word):
+        for printed, read, kind in confusions.get(letter, ()):
+            if word.startswith(read, at):
+                yield word[:at] + printed + word[at + len(read) :], kind
+
+
+def _but_for_a_letter(word: str) -> list[str]:
+    blanked = _with_a_blank()
+    # With another last letter it is as often a fragment, or a word of another language.
+    return [new for at in range(len(word) - 1) for new in blanked.get(f"{word[:at]}?{word[at + 1 :]}", ())]
+
+
+def _misreadings(token: str) -> list[Option]:
+    word, common = token.lower(), familiar_words(COMMON_BITS + 2)
+    if _YEAR.fullmatch(year := word.translate(_DIGITS)) and sum(map(str.isdigit, word)) > 1:
+        return [((year,), IN_YEAR, _CONFUSION_BITS)]
+    once = dict(_unconfused(word))
+    found = {new: (kind, _CONFUSION_BITS) for new, kind in once.items() if new in common}
+    if surprise(word) > COMMON_BITS + 2 and _LONG - 1 <= len(word) <= 3 * _LONG:
+        found = dict.fromkeys(_but_for_a_letter(word), (ANY_LETTER, _ANY_LETTER_BITS)) | found
+        twice = (new for near in once for new, _ in _unconfused(near) if new in common)
+        found = found or dict.fromkeys(twice, (SEVERAL, 2 * _CONFUSION_BITS))
+        farthest = (new for near in once if len(near) > _LONG for new in _but_for_a_letter(near))
+        found = found or dict.fromkeys(farthest, (SEVERAL, _CONFUSION_BITS + _ANY_LETTER_BITS))
+    return [((new,), kind, bits) for new, (kind, bits) in found.items() if surprise(new) < surprise(word)]
+
+
+def _surprises(draft: Draft) -> Ints:
+    """Of each string that the lexicon has; any other has more."""
+    return listed_surprises().take(draft.words.trait("entry"))
+
+
+def misread_candidates(draft: Draft) -> Readings:
+    words = draft.words
+    doubted = (
+        words.having(HAS_LETTER, lacking=HAS_HYPHEN)
+        & (words.trait("length") > 1)
+        & (_surprises(draft) > _SURE_BITS)
+        & in_use(draft)
+    )
+    # The search is slow, so a quick look comes first.
+    is_rare = (words.listed("level") > 70) & (words.listed("articles") < _RARE)
+    odd = words.matching(_looks_misread, doubted & is_rare)
+    suspect = _shows_damage(draft, draft.where(odd), _LEAST_CASES - 1)
+    places = draft.where(doubted & suspect.any())
+    places = places[draft.in_documents(places, suspect)]
+    options = words.results(_misreadings, words.mask(draft.token.take(places)))
+    return Readings.of_words(draft, places, options)
+
+
+def _respelt(draft: Draft, place: int, _: int, new: list[str]) -> list[Piece]:
+    old = draft.text(place)
+    cased = new[0].upper() if old.isupper() and len(old) > 1 else new[0].capitalize() if old.istitle() else new[0]
+    return [piece(cased, draft.tag.item(place))]
+
+
+def _damaged(draft: Draft, judge: Judge, cases: Cases, telling: Bools) -> tuple[Ints, Bools]:
+    """The cases' odds, and which documents have enough plain ones among those that tell."""
+    odds, plain, _ = judge.weigh(draft, cases)
+    return odds, _shows_damage(draft, cases.places[plain & telling], _LEAST_CASES)
+
+
+@rule("misread-letter")
+def misread_letter(draft: Draft) -> Iterator[Proposal]:
+    """The document was scanned, and a letter was read as one of like shape: `tbe` is `the`, and `l923` is `1923`."""
+    readings, cases = likeliest(draft, misread_candidates(draft))
+    # A slip of the typist's finger is no sign of a scan.
+    odds, scanned = _damaged(draft, MISREAD, cases, readings.kinds != ANY_LETTER)
+    rows = np.flatnonzero(draft.in_documents(readings.starts, scanned))
+    yield from proposals(draft, readings.take(rows), odds.take(rows), _respelt)
+    bars = draft.where(draft.words.among("|") & scanned.any())
+    bars = bars[draft.in_documents(bars, scanned) & draft.has(bars - 1, ALPHA) & _VERBS.take(draft.tag.take(bars + 1))]
+    for place, cased in zip(bars.tolist(), draft.in_documents(bars, draft.cased).tolist(), strict=True):
+        # A table's rule is a bar too, so the verb must be one that follows `I`.
+        if lexicon().is_phrase("i", verb := draft.text(place + 1)) and not verb.endswith(("ing", "is")):
+            yield Proposal(place, place + 1, [Piece("I" if cased else "i", "i", tags.PRON)])
+
+
+@remembered
+def _beheaded() -> frozenset[str]:
+    """The common words without their first letters."""
+    return frozenset(word[1:] for word in familiar_words(COMMON_BITS - 2))
+
+
+def _after_its_letter(draft: Draft, places: Ints) -> Ints:
+    """Those of these tokens that would be a common word with the last letter of the word before."""
+    common = familiar_words(COMMON_BITS - 2)
+    places = places[draft.has(places - 1, ALPHA)]
+    wholes = (left[-1] + right for left, right in zip(draft.spell(places - 1), draft.spell(places), strict=True))
+    return places[
+        np.array([word in common and (len(word) > 2 or word in tags.FUNCTION_WORDS) for word in wholes], np.bool_)
+    ]
+
+
+def dropped_candidates(draft: Draft) -> Readings:
+    words = draft.words
+    codes = np.flatnonzero(words.having(ALPHA))
+    possible = words.mask(codes[np.fromiter(map(_beheaded().__contains__, words.spell(codes)), np.bool_, len(codes))])
+    # Most are everyday words, such as `he` after `that`, and only the rest can show the damage.
+    telling = _after_its_letter(
+        draft, draft.where(possible & (words.listed("level") > 35) & (words.trait("length") > 2))
+    )
+    suspect = _shows_damage(draft, telling, _LEAST_CASES - 1)
+    places = draft.where(possible & suspect.any())
+    places = _after_its_letter(draft, places[draft.in_documents(places, suspect)])
+    new = words.codes(
+        [left[-1] + right for left, right in zip(draft.spell(places - 1), draft.spell(places), strict=True)]
+    )
+    ones = np.ones(len(places), np.intp)
+    return Readings(places, places + 1, ones, new, ones, 0 * ones)
+
+
+@rule("lost-letter")
+def lost_letter(draft: Draft) -> Iterator[Proposal]:
+    """All through the document, a word lost its first letter where the word before ends in the same: `syntactic hoice`
+    is `syntactic choice`."""
+    readings, cases = likeliest(draft, dropped_candidates(draft))
+    odds, damaged = _damaged(draft, DROPPED, cases, readings.kinds > 0)
+    rows = np.flatnonzero(draft.in_documents(readings.starts, damaged))
+    return proposals(draft, readings.take(rows), odds.take(rows), _respelt)
