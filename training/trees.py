@@ -25,9 +25,9 @@ def fit(model: Trees, lessons: list[tuple[Cues, Bools, Bools]], count: int, even
         n_estimators=count,
         learning_rate=0.2,
         max_depth=DEPTH,
-        min_samples_leaf=30,
+        min_samples_leaf=15,
         subsample=0.5,
-        max_features=0.25,
+        max_features=0.35,
         init="zero",
         random_state=0,
     ).fit(rows, labels, np.where(labels, min((~labels).sum() / labels.sum(), 1) if even else 1, 1))

@@ -18,7 +18,7 @@ from lemmend.text.clean import hyphens, lost_hyphens, lost_spaces, quotes, scans
 from lemmend.text.clean.compounds import CLOSED, OPEN, hyphen_cases
 from lemmend.text.clean.judge import Cases, Judge, in_document
 from lemmend.text.clean.language import survey
-from lemmend.text.clean.readings import Readings, likeliest
+from lemmend.text.clean.readings import Readings
 from lemmend.text.draft import Draft
 from lemmend.text.ledger import Ledger
 from training import damage, trees
@@ -96,13 +96,15 @@ def train_judge(judge: Judge, lessons: Iterable[Lesson], repeats: int = CLEAN_RE
 def spaces_lessons(batches: list[Batch], module: ModuleType, kind: damage.Damage) -> Iterator[Lesson]:
     for batch in with_damage(batches, kind):
         draft = draft_before(module, batch)
-        readings, cases = likeliest(draft, module.candidates(draft))
+        readings, cases = module.candidates(draft)
         right = right_texts(draft, batch, readings.starts.tolist(), readings.ends.tolist())
         yield draft, cases, *verdicts(spelt(draft, readings), right)
 
 
 def letters_lessons(
-    batches: list[Batch], spoil: Callable[[list[str], random.Random], Iterable[str]], find: Callable[[Draft], Readings]
+    batches: list[Batch],
+    spoil: Callable[[list[str], random.Random], Iterable[str]],
+    find: Callable[[Draft], tuple[Readings, Cases]],
 ) -> Iterator[Lesson]:
     for seed, batch in enumerate(each(batches)):
         draft, rng = Draft(batch.shard, OPTIONS), random.Random(seed)
@@ -110,8 +112,12 @@ def letters_lessons(
         for start, end in draft.extents.tolist():
             draft.token[start:end] = draft.words.codes(list(spoil(draft.spell(np.arange(start, end)), rng)))
         draft.changed()
-        readings, cases = likeliest(draft, find(draft))
+        readings, cases = find(draft)
         yield draft, cases, *verdicts(spelt(draft, readings), draft.words.spell(right.take(readings.starts)))
+
+
+def misread_candidates(draft: Draft) -> tuple[Readings, Cases]:
+    return scans.misread_candidates(draft, scans.odd_tokens(draft)[1])
 
 
 def line_end_lessons(batches: list[Batch]) -> Iterator[Lesson]:
@@ -143,10 +149,12 @@ def stray_lessons(batches: list[Batch]) -> Iterator[Lesson]:
 def lost_hyphen_lessons(batches: list[Batch]) -> Iterator[Lesson]:
     """Typesetting loses more hyphens than real line ends do, so many typeset documents get theirs back."""
     for seed, batch in enumerate(each(batches)):
-        draft, rng = draft_before(lost_hyphens, batch), np.random.default_rng(seed)
+        # Words that ran together had no hyphen, though `of-the` is in the lexicon.
+        shard = damage.damaged(batch.shard, damage.fuse, seed) if seed % 4 == 0 else batch.shard
+        draft, rng = draft_before(lost_hyphens, dataclasses.replace(batch, shard=shard)), np.random.default_rng(seed)
         places = lost_hyphens.lost_candidates(draft)[0].places
         if batch.kind in ("fold", "fields"):
-            shares = rng.choice([1, 1, 0.7, 0.3, 0, 0], draft.document_count).take(draft.doc(places))
+            shares = rng.choice([1, 0.6, 0, 0], draft.document_count).take(draft.doc(places))
             places = places[rng.random(len(places)) < shares]
             right = [text.lower() for text in right_texts(draft, batch, places, places + 1)]
             lost = np.array(["-" in text and " " not in text for text in right], np.bool_)
@@ -192,11 +200,13 @@ STEPS: dict[str, Callable[[list[Batch]], None]] = {
         scans.DROPPED, letters_lessons(batches, damage.drop_letters, scans.dropped_candidates)
     ),
     "misread-letter": lambda batches: train_judge(
-        scans.MISREAD, letters_lessons(batches[::3], damage.misread, scans.misread_candidates)
+        scans.MISREAD, letters_lessons(batches[::3], damage.misread, misread_candidates)
     ),
     "split-word": lambda batches: train_judge(splits.JUDGE, spaces_lessons(batches, splits, damage.split)),
     "line-end-hyphen": lambda batches: train_judge(hyphens.LINE_END, line_end_lessons(batches), repeats=1),
-    "lost-space": lambda batches: train_judge(lost_spaces.JUDGE, spaces_lessons(batches, lost_spaces, damage.fuse)),
+    "lost-space": lambda batches: train_judge(
+        lost_spaces.JUDGE, spaces_lessons(batches, lost_spaces, damage.fuse), repeats=1
+    ),
     "stray-hyphen": lambda batches: train_judge(lost_hyphens.STRAY, stray_lessons(batches)),
     "lost-hyphen": lambda batches: train_judge(lost_hyphens.LOST, lost_hyphen_lessons(batches), repeats=1),
 }

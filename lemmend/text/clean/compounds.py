@@ -12,6 +12,7 @@ from lemmend.text.clean.pieces import pair_uses
 from lemmend.text.clean.surprise import surprise
 from lemmend.text.draft import Draft
 from lemmend.text.lexicon import UNLISTED, case_class, lexicon, remembered, word_hash
+from lemmend.text.words import HAS_HYPHEN, HAS_LETTER
 
 # `closed` is `lowresource` and `open` is `low-resource`. A part's `leaning` is how much more often it stands beside a
 # hyphen than in a closed compound.
@@ -88,3 +89,10 @@ def hyphen_cases(draft: Draft, places: Ints, halves: Sequence[tuple[str, str]], 
     cues |= {"left_case": cases[:, 0], "right_case": cases[:, 1]}
     # A prefix is a kind of its own: a writer who has `nonlinear` has `nonzero` too.
     return Cases(places, cues, keys, hashes[0])
+
+
+def hyphen_density(draft: Draft, places: Ints) -> Ints:
+    """How many words in 2,000 are hyphenated in each token's document. One with hardly any has lost them all."""
+    hyphenated = draft.per_document(draft.where(draft.words.having(HAS_HYPHEN | HAS_LETTER)))
+    # A short document counts as usual, with one in fifty.
+    return ((hyphenated + 8) * 2000 // (draft.lengths + 400)).take(draft.doc(places))

@@ -66,9 +66,10 @@ def line_end_hyphen(draft: Draft) -> Iterator[Proposal]:
 
     places = starts[counts == 1]
     halves = [(left[:-1], right) for left, right in zip(draft.spell(places), draft.spell(places + 1), strict=True)]
+    # The hyphen is there, so in doubt it stays.
     odds = syllable_odds(draft, places, halves, APART)
     for place, (left, right), own, chance in zip(
-        places.tolist(), halves, odds <= 0, probability(abs(odds)), strict=True
+        places.tolist(), halves, odds <= LEAST_ODDS, probability(np.where(odds > LEAST_ODDS, odds, -odds)), strict=True
     ):
         keeps = bool(own) and draft.text(place)[-1] != "\xad"
         # `pre- and post-test`, and a speaker's `th- the`, are as they should be.

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from lemmend.text import tags
 from lemmend.text.arrays import Ints, numbers, run_starts
 from lemmend.text.changes import Piece, Proposal
-from lemmend.text.clean.compounds import CLOSED, OPEN, hyphen_cases
+from lemmend.text.clean.compounds import CLOSED, OPEN, hyphen_cases, hyphen_density
 from lemmend.text.clean.judge import LEAST_ODDS, LEAST_SUGGESTED, Cases, Judge
 from lemmend.text.clean.links import is_link
 from lemmend.text.clean.pieces import in_use, piece
@@ -21,7 +21,7 @@ from lemmend.text.lexicon import lexicon, remembered
 from lemmend.text.models import probability
 from lemmend.text.morphology import lemma_of, likely_tag
 from lemmend.text.rules import rule
-from lemmend.text.words import ENDS_ALNUM, HAS_DIGIT, HAS_HYPHEN, HAS_LETTER, HAS_MARK, HAS_STOP, OPENS_ALNUM
+from lemmend.text.words import ALPHA, ENDS_ALNUM, HAS_DIGIT, HAS_HYPHEN, HAS_LETTER, HAS_MARK, HAS_STOP, OPENS_ALNUM
 
 LOST, STRAY = Judge("lost-hyphen"), Judge("stray-hyphen")
 
@@ -106,9 +106,12 @@ def lost_candidates(draft: Draft) -> tuple[Cases, Halves]:
     halves = [(word[:cut], word[cut:]) for _, word, cut in rows]
     places = np.array([place for place, _, _ in rows], np.intp)
     cases = hyphen_cases(draft, places, halves, CLOSED)
-    # A document with hardly any hyphens has lost them all; and a word is hyphenated most where it describes a noun.
-    hyphens = draft.per_document(draft.where(words.having(HAS_HYPHEN | HAS_LETTER)))
-    more = {"density": ((hyphens + 8) * 2000 // (draft.lengths + 400)).take(draft.doc(places))}
+    more = {"density": hyphen_density(draft, places)}
+    # For a word that the lexicon lacks, the document's own habit is all there is to go by.
+    habit = cases.cues["open_uses"] - cases.cues["closed_uses"] - cases.cues["repeats"]
+    is_listed = words.trait("entry").take(draft.token.take(places)) > 0
+    more |= {"habit": habit, "vouched": (habit > 0) & ~is_listed}
+    # A word is hyphenated most where it describes a noun.
     more |= {f"tag{step:+}": draft.tag.take(places + step) for step in (-1, 0, 1)}
     more["before_noun"] = np.isin(more["tag+1"], (tags.NOUN, tags.PROPN))
     return dataclasses.replace(cases, cues={**cases.cues, **more}), halves
@@ -163,6 +166,8 @@ def lost_hyphen(draft: Draft) -> Iterator[Proposal]:
     """The Reader deletes a hyphen at the end of a line: `lowresource` is `low-resource`."""
     cases, halves = lost_candidates(draft)
     odds = LOST.weigh(draft, cases).odds
+    # What the document shows outranks the model, but for codes, which writers spell both ways: `trem1`, `trem-1`.
+    odds = np.where(cases.cues["vouched"] & draft.has(cases.places, ALPHA), np.maximum(odds, LEAST_ODDS), odds)
     for row, place, chance in _best(cases, odds):
         word = "-".join(halves[row])
         last, tag = word.rpartition("-")[2], draft.tag.item(place)

@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
+import dataclasses
 import itertools
 import re
 from collections.abc import Iterator
 
+import numpy as np
+
 from lemmend.text import tags
+from lemmend.text.arrays import Bools
 from lemmend.text.changes import Piece, Proposal
-from lemmend.text.clean.judge import Judge
+from lemmend.text.clean.compounds import hyphen_density
+from lemmend.text.clean.judge import LEAST_ODDS, Cases, Judge
 from lemmend.text.clean.pieces import in_use, piece
 from lemmend.text.clean.readings import Option, Readings, likeliest, proposals
 from lemmend.text.clean.surprise import COMMON_BITS, familiar_words
 from lemmend.text.draft import Draft
 from lemmend.text.lexicon import lexicon, remembered
 from lemmend.text.rules import rule
-from lemmend.text.words import ENDS_ALNUM, HAS_LETTER, HAS_STOP, OPENS_ALNUM
+from lemmend.text.words import ENDS_ALNUM, HAS_DIGIT, HAS_LETTER, HAS_STOP, OPENS_ALNUM
 
 JUDGE = Judge("lost-space")
 
@@ -25,6 +30,9 @@ _LONGEST_PART = 20
 _ESTABLISHED = 12
 # Beside a word this common, the rest may be a name or a term that we lack: `ofbergamo`.
 _VERY_COMMON_BITS = 12
+_WORDS_IN_A_LINE, _SURE_GAIN, _SMALL_BITS = 5, 20, 10
+_SMALL_WORDS = "|".join(sorted(word for word in tags.FUNCTION_WORDS if len(word) > 1))
+_GLUED = rf"(?i)^({_SMALL_WORDS})|({_SMALL_WORDS})$|^\d+[a-z]{{3,}}$|^[a-z]{{4,}}\d+$"
 _NUMBER_AND_WORD = re.compile(r"(\d+)([a-z]{2,})|([a-z]{2,})(\d+)")
 
 
@@ -88,12 +96,15 @@ def _options(token: str) -> list[Option]:
     return options
 
 
-def candidates(draft: Draft) -> Readings:
+def candidates(draft: Draft) -> tuple[Readings, Cases]:
     words = draft.words
     chosen = words.having(HAS_LETTER | OPENS_ALNUM | ENDS_ALNUM, lacking=HAS_STOP) & (words.trait("length") > 2)
-    chosen &= (words.listed("level") > 80) & (words.listed("lower") < _ESTABLISHED)
-    options = words.results(_options, chosen & in_use(draft))
-    return Readings.of_words(draft, draft.where(words.mask(options)), options)
+    chosen &= (words.listed("level") > 80) & (words.listed("lower") < _ESTABLISHED) & in_use(draft)
+    # A name, a term of several articles or a code such as `cd4` is in doubt only if a small word is glued to it.
+    is_known = (words.listed("name_level") <= 80) | (words.listed("articles") > 1) | words.having(HAS_DIGIT)
+    options = words.results(_options, (chosen & ~is_known) | words.containing(_GLUED, chosen & is_known))
+    readings, cases = likeliest(draft, Readings.of_words(draft, draft.where(words.mask(options)), options))
+    return readings, dataclasses.replace(cases, cues={**cases.cues, "density": hyphen_density(draft, cases.places)})
 
 
 def _parts(draft: Draft, place: int, _: int, new: list[str]) -> list[Piece]:
@@ -101,8 +112,20 @@ def _parts(draft: Draft, place: int, _: int, new: list[str]) -> list[Piece]:
     return [piece(draft.text(place)[start:end]) for start, end in itertools.pairwise(bounds)]
 
 
+def _is_no_word(cases: Cases) -> Bools:
+    """Some strings cannot be right in any document: a whole line of common words, and a year with a small word."""
+    cues = cases.cues
+    is_line = (
+        (cues["new_count"] >= _WORDS_IN_A_LINE) & (cues["new_rarest_bits"] < COMMON_BITS) & (cues["gain"] > _SURE_GAIN)
+    )
+    is_dated = (cases.kinds == WITH_NUMBER) & (cues["new_first_length"] == 4) & (cues["new_last_bits"] < _SMALL_BITS)
+    sure: Bools = (is_line | (is_dated & (cues["new_last_length"] > 2))) & (cues["repeats"] == 1)
+    return sure
+
+
 @rule("lost-space")
 def lost_space(draft: Draft) -> Iterator[Proposal]:
     """Words ran together: `thegreater` is `the greater`. Compounds such as `dataset` stay."""
-    readings, cases = likeliest(draft, candidates(draft))
-    return proposals(draft, readings, JUDGE.weigh(draft, cases).odds, _parts)
+    readings, cases = candidates(draft)
+    odds = JUDGE.weigh(draft, cases).odds
+    return proposals(draft, readings, np.where(_is_no_word(cases), np.maximum(odds, LEAST_ODDS), odds), _parts)

@@ -26,7 +26,7 @@ _MARK = re.compile(
     rf"|(?<=[^\W\d_]{{4}})\.$|(?<=[^\W_])/$)"
 )
 _MAY_HAVE_MARK = r"[()\[\]“”;?!]|\D[.,](\d|$)|/$"
-_AFTER_CITATION = re.compile(r"(?:\d\]|[)\]][.,;]|[^\W\d_][;?!])$")
+_AFTER_CITATION = re.compile(r"(?:\d\]|[)\]”][.,;]|[^\W\d_][;?!])$")
 _RUN_ON = re.compile(r"(e\.g\.|i\.e\.|[^\W\d_][\w-]{2,}\.|\.)([^\W\d_]+(?:-[^\W\d_]+)*)")
 _ENDINGS = word_list("name_endings")
 _EMOTICON = re.compile(r"[>]?[:;=8][-'^o]?[()\[\]]+|[()\[\]]+[-']?[:;=]|\([^\w\s]\S{0,3}[^\w\s]\)")

@@ -122,27 +122,25 @@ def _misreadings(token: str) -> list[Option]:
     return [((new,), kind, bits) for new, (kind, bits) in found.items() if surprise(new) < surprise(word)]
 
 
-def _surprises(draft: Draft) -> Ints:
-    """Of each string that the lexicon has; any other has more."""
-    return listed_surprises().take(draft.words.trait("entry"))
-
-
-def misread_candidates(draft: Draft) -> Readings:
+def _doubted(draft: Draft) -> Bools:
     words = draft.words
-    doubted = (
-        words.having(HAS_LETTER, lacking=HAS_HYPHEN)
-        & (words.trait("length") > 1)
-        & (_surprises(draft) > _SURE_BITS)
-        & in_use(draft)
-    )
-    # The search is slow, so a quick look comes first.
-    is_rare = (words.listed("level") > 70) & (words.listed("articles") < _RARE)
-    odd = words.matching(_looks_misread, doubted & is_rare)
-    suspect = _shows_damage(draft, draft.where(odd), _LEAST_CASES - 1)
-    places = draft.where(doubted & suspect.any())
-    places = places[draft.in_documents(places, suspect)]
-    options = words.results(_misreadings, words.mask(draft.token.take(places)))
-    return Readings.of_words(draft, places, options)
+    doubted = words.having(HAS_LETTER, lacking=HAS_HYPHEN) & (words.trait("length") > 1) & in_use(draft)
+    return doubted & (listed_surprises().take(words.trait("entry")) > _SURE_BITS)
+
+
+def odd_tokens(draft: Draft) -> tuple[Bools, Bools]:
+    """The search for misread letters is slow, so a quick look finds the odd strings, and the documents with several."""
+    words = draft.words
+    is_rare = (words.listed("level") > 70) & (words.listed("articles") < _RARE) & (words.trait("length") > 2)
+    odd = words.matching(_looks_misread, _doubted(draft) & is_rare)
+    return odd, _shows_damage(draft, draft.where(odd), _LEAST_CASES - 1)
+
+
+def misread_candidates(draft: Draft, documents: Bools, chosen: Bools | None = None) -> tuple[Readings, Cases]:
+    places = draft.where((_doubted(draft) if chosen is None else chosen) & documents.any())
+    places = places[draft.in_documents(places, documents)]
+    options = draft.words.results(_misreadings, draft.words.mask(draft.token.take(places)))
+    return likeliest(draft, Readings.of_words(draft, places, options))
 
 
 def _respelt(draft: Draft, place: int, _: int, new: list[str]) -> list[Piece]:
@@ -160,7 +158,12 @@ def _damaged(draft: Draft, judge: Judge, cases: Cases, telling: Bools) -> tuple[
 @rule("misread-letter")
 def misread_letter(draft: Draft) -> Iterator[Proposal]:
     """The document was scanned, and a letter was read as one of like shape: `tbe` is `the`, and `l923` is `1923`."""
-    readings, cases = likeliest(draft, misread_candidates(draft))
+    odd, suspect = odd_tokens(draft)
+    if not suspect.any():
+        return
+    _, cases = misread_candidates(draft, suspect, odd)
+    suspect = draft.per_document(cases.places[MISREAD.weigh(draft, cases).plain]) > 0
+    readings, cases = misread_candidates(draft, suspect)
     # A slip of the typist's finger is no sign of a scan.
     odds, scanned = _damaged(draft, MISREAD, cases, readings.kinds != ANY_LETTER)
     rows = np.flatnonzero(draft.in_documents(readings.starts, scanned))
@@ -189,7 +192,7 @@ def _after_its_letter(draft: Draft, places: Ints) -> Ints:
     ]
 
 
-def dropped_candidates(draft: Draft) -> Readings:
+def dropped_candidates(draft: Draft) -> tuple[Readings, Cases]:
     words = draft.words
     codes = np.flatnonzero(words.having(ALPHA))
     possible = words.mask(codes[np.fromiter(map(_beheaded().__contains__, words.spell(codes)), np.bool_, len(codes))])
@@ -204,14 +207,14 @@ def dropped_candidates(draft: Draft) -> Readings:
         [left[-1] + right for left, right in zip(draft.spell(places - 1), draft.spell(places), strict=True)]
     )
     ones = np.ones(len(places), np.intp)
-    return Readings(places, places + 1, ones, new, ones, 0 * ones)
+    return likeliest(draft, Readings(places, places + 1, ones, new, ones, 0 * ones))
 
 
 @rule("lost-letter")
 def lost_letter(draft: Draft) -> Iterator[Proposal]:
     """All through the document, a word lost its first letter where the word before ends in the same: `syntactic hoice`
     is `syntactic choice`."""
-    readings, cases = likeliest(draft, dropped_candidates(draft))
+    readings, cases = dropped_candidates(draft)
     odds, damaged = _damaged(draft, DROPPED, cases, readings.kinds > 0)
     rows = np.flatnonzero(draft.in_documents(readings.starts, damaged))
     return proposals(draft, readings.take(rows), odds.take(rows), _respelt)

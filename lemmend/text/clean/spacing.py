@@ -43,7 +43,7 @@ _CLITICS = word_list("clitics")
 _WRITTEN_AS_ONE = {ending: firsts for ending, *firsts in map(str.split, list_lines("written_as_one"))}
 _GLUED_OPERATOR, _ENDS_IN_SLASH = re.compile(r"\w[=<±]\d"), re.compile(r"[^\W_]+(?:-[^\W_]+)*/")
 _GLUED_UNIT = re.compile(r"[\d.]+(?:[μµ][lmg]|ml|min|mg/|rpm|hz)")
-# To run two words together is the worse mistake, so a gap between them stays open at odds of 1 to e.
+# To run two words together is the worse mistake, so a number and its unit stay apart even at odds of 1 to e.
 _RATHER_APART = UNIT
 _STOPS, _OPENERS, _CLOSERS = ",.;:?!", "([{“‘", ")]}”’"
 
@@ -93,6 +93,10 @@ def open_gaps(draft: Draft) -> Context:
     seconds = draft.where(words.among(_WRITTEN_AS_ONE))
     for second, firsts in _WRITTEN_AS_ONE.items():
         glued[seconds[draft.is_among(seconds, [second]) & draft.is_among(seconds - 1, firsts)] - 1] = True
+    # `<name>` is a tag of markup.
+    angles = draft.where(words.among("<"))
+    angles = angles[draft.has(angles + 1, ALPHA) & draft.is_among(angles + 2, ">") & ~draft.has(angles + 3, NUMERIC)]
+    glued[angles] = glued[angles + 1] = True
     # The line ended after the slash.
     slashed = draft.where(words.matching(_ENDS_IN_SLASH.fullmatch, words.having(HAS_MARK | OPENS_ALNUM, ENDS_ALNUM)))
     glued[slashed[draft.has(slashed + 1, OPENS_ALNUM)]] = True
@@ -109,8 +113,9 @@ def _even_out(draft: Draft, gaps: Ints, odds: Ints) -> None:
     """A dash or an operator between two words has a space on both sides or on neither."""
     pairs = np.flatnonzero((np.diff(gaps) == 1) & draft.is_among(gaps[1:], "—–/×=±"))
     pairs = pairs[draft.has(gaps.take(pairs), ENDS_ALNUM) & draft.has(gaps.take(pairs) + 2, OPENS_ALNUM)]
-    leaning = 2 * _RATHER_APART * (draft.is_among(gaps.take(pairs + 1), "—") & draft.has(gaps.take(pairs) + 2, ALPHA))
-    spaced = odds.take(pairs) + odds.take(pairs + 1) + leaning > 0
+    # Half of all writers close up a long dash, and no token shows which do. Open, it runs no two words together.
+    is_long_dash = draft.is_among(gaps.take(pairs + 1), "—") & draft.has(gaps.take(pairs) + 2, ALPHA)
+    spaced = (odds.take(pairs) + odds.take(pairs + 1) > 0) | is_long_dash
     small_words = draft.is_among(gaps.take(pairs), tags.FUNCTION_WORDS) & draft.is_among(
         gaps.take(pairs) + 2, tags.FUNCTION_WORDS
     )

@@ -10,14 +10,14 @@ import numpy as np
 from lemmend.text import tags
 from lemmend.text.arrays import Bools, Ints, joined, offsets, ranges
 from lemmend.text.changes import Piece, Proposal, Rewrite
-from lemmend.text.clean.gaps import crosses, in_source, in_table, is_parted
-from lemmend.text.clean.judge import Judge
+from lemmend.text.clean.gaps import crosses, in_input, in_source, in_table, is_parted
+from lemmend.text.clean.judge import Cases, Judge
 from lemmend.text.clean.pieces import piece
 from lemmend.text.clean.readings import Readings, likeliest, proposals
 from lemmend.text.draft import Draft
 from lemmend.text.lexicon import RESIDUE_SLOTS, UPPER, lexicon
 from lemmend.text.rules import rule
-from lemmend.text.words import ALPHA, HAS_DIGIT, HAS_LETTER, HAS_MARK
+from lemmend.text.words import ALPHA, HAS_DIGIT, HAS_LETTER
 
 JUDGE = Judge("split-word")
 
@@ -28,6 +28,7 @@ _LONGEST_SCRAP = 4
 # Two words that six articles have side by side are a phrase.
 _PHRASE_GRADE = 5
 _SPACE_BITS = 1
+_CODE = r"^\pL[\pL\d]+\d$"
 # A source text has the spaces that its PDF had. Only this many other plain cases show that they cannot be trusted.
 _LEAST_AGAINST_SOURCE = 2
 
@@ -78,7 +79,7 @@ def _is_everyday(word: str) -> bool:
     return word in tags.FUNCTION_WORDS or lexicon().value("level", word) <= (35 if len(word) > 2 else 10)
 
 
-def candidates(draft: Draft) -> Readings:
+def candidates(draft: Draft) -> tuple[Readings, Cases]:
     """The runs of tokens that together spell a word of the lexicon or of their document."""
     words, book = draft.words, lexicon()
     residues, scales = words.trait("residue").astype(np.int64), words.trait("scale")
@@ -106,7 +107,7 @@ def candidates(draft: Draft) -> Readings:
     known &= np.array([len(text) > 3 or _is_everyday(text) for text in texts], np.bool_)
     starts, counts = starts[known], counts[known]
     codes, ones = words.codes(list(itertools.compress(texts, known))), np.ones(len(starts), np.intp)
-    return Readings(starts, starts + counts, ones, codes, ones, _SPACE_BITS * (counts - 1))
+    return likeliest(draft, Readings(starts, starts + counts, ones, codes, ones, _SPACE_BITS * (counts - 1)))
 
 
 def _might_be_split(draft: Draft, starts: Ints, counts: Ints) -> Bools:
@@ -132,7 +133,7 @@ def _whole(draft: Draft, start: int, end: int, _: list[str]) -> list[Piece]:
 def split_word(draft: Draft) -> Iterator[Proposal]:
     """Spaces fell inside a word: `compu ter` is `computer`, and `a b s t r a c t` is `abstract`. Phrases of real
     words, such as `may be`, stay."""
-    readings, cases = likeliest(draft, candidates(draft))
+    readings, cases = candidates(draft)
     odds, _, others = JUDGE.weigh(draft, cases)
     allowed = (others >= _LEAST_AGAINST_SOURCE) | ~crosses(draft, readings.starts, readings.ends, in_source)
     return proposals(draft, readings, odds, _whole, allowed)
@@ -142,11 +143,20 @@ def split_word(draft: Draft) -> Iterator[Proposal]:
 def split_name(draft: Draft) -> Iterator[Rewrite]:
     """The tokeniser took part of a name for a unit or a contraction: `a2288 t` is `a2288t`, and `i d` is `id`.
 
-    The spacing model has judged that no space stood between them.
+    A letter that forms a phrase with the next word stays apart, as in `cd4 t cells`.
     """
     words = draft.words
-    ends = draft.where(words.having(ALPHA) & (words.trait("length") == 1))
-    ends = ends[~draft.space.take(ends - 1) & draft.has(ends - 1, HAS_LETTER) & ~draft.has(ends - 1, HAS_MARK)]
-    for place in ends[draft.has(ends - 1, HAS_DIGIT) | draft.is_among(ends, "d")].tolist():
-        if draft.text(place - 1)[0].isalpha():
-            yield place - 1, place + 1, [piece(draft.text(place - 1) + draft.text(place))]
+    units = draft.where(words.among("mgt"))
+    units = units[
+        words.containing(_CODE, words.having(HAS_LETTER | HAS_DIGIT) & bool(len(units))).take(
+            draft.token.take(units - 1)
+        )
+    ]
+    hashes = words.trait("word")
+    grades = lexicon().pair_grades(hashes.take(draft.token.take(units)), hashes.take(draft.token.take(units + 1)))
+    is_term = (grades >= _PHRASE_GRADE) & draft.has(units + 1, ALPHA) & ~draft.is_among(units + 1, tags.FUNCTION_WORDS)
+    ends = draft.where(words.among("d"))
+    ends = ends[draft.has(ends - 1, ALPHA) & ~draft.space.take(ends - 1)]
+    ends = np.append(units[~is_term & ~draft.is_among(units + 1, "-")], ends)
+    for place in ends[~in_input(draft, ends - 1)].tolist():
+        yield place - 1, place + 1, [piece(draft.text(place - 1) + draft.text(place))]
