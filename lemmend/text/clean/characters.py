@@ -205,5 +205,6 @@ def split_at_accent(draft: Draft) -> Iterator[Rewrite]:
 def unreadable_character(draft: Draft) -> Replacements:
     """The token has a glyph that cannot be known from the table. It is kept as it is, and tagged `X`."""
     places = draft.where(draft.words.matching(_UNREADABLE.search, _unusual(draft)))
+    places = places[draft.tag.take(places) != tags.X]
     unchanged = draft.token.take(places), draft.lemma.take(places)
     return Replacements.single(places, places + 1, *unchanged, np.full(len(places), tags.X, np.int8))

@@ -29,13 +29,17 @@ HYPHENS = "-‐‑⁃\xad"
 SUSPENDERS = ("and", "or", "to")
 _ODD_HYPHEN = re.compile(r"(?<=[^\W_])[‐‑⁃](?=[^\W_])")
 _MOST_HYPHENS = 5
+_TELLING_LENGTH = 500
 _NOMINAL = tag_set(tags.NOUN, tags.PROPN)
 _MODIFIERS = tag_set(tags.ADJ, tags.NUM, tags.ADV, tags.ADP, tags.DET)
 
 
 def syllable_odds(draft: Draft, places: Ints, halves: Sequence[tuple[str, str]], standing: int) -> Ints:
     """The odds that a hyphen at the end of a line, between these halves, only marks a syllable of one word."""
-    return LINE_END.weigh(draft, hyphen_cases(draft, places, halves, standing)).odds
+    verdicts = LINE_END.weigh(draft, hyphen_cases(draft, places, halves, standing))
+    # A few lines show too little of whether the typesetter breaks words.
+    is_short = draft.in_documents(places, draft.lengths < _TELLING_LENGTH)
+    return np.where(is_short, verdicts.alone, verdicts.odds)
 
 
 def is_suspended(left: str, right: str) -> bool:

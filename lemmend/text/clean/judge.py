@@ -39,7 +39,7 @@ class Cases:
 
 class Verdicts(NamedTuple):
     odds: Ints
-    plain: Bools
+    alone: Ints
     # How many other repairs of this kind the case's document plainly needs.
     others: Ints
 
@@ -76,4 +76,4 @@ class Judge:
     def weigh(self, draft: Draft, cases: Cases) -> Verdicts:
         alone = self.alone.score(cases.cues)
         cues = in_document(draft, cases, alone)
-        return Verdicts(self.in_document.score(cues), alone >= PLAIN, cues["others"])
+        return Verdicts(self.in_document.score(cues), alone, cues["others"])

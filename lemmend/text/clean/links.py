@@ -43,6 +43,8 @@ def _continuation(draft: Draft, link: str, place: int) -> int:
     if not token or (is_link(token) and ("://" in token or not _UNFINISHED.fullmatch(link))):
         return 0
     goes_on = after[:1].isalnum()
+    if token == "+" and "=" not in link:
+        return 0
     if token in ("/", "-", "_", "=", "#", "&", "?", ":", "+", "%"):
         tight = not draft.space[place - 1] or (token in "/-" and not draft.settled[place - 1])
         if token in "?:" and tight:

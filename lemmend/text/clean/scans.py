@@ -11,7 +11,7 @@ import numpy as np
 from lemmend.text import tags
 from lemmend.text.arrays import Bools, Ints, distinct
 from lemmend.text.changes import Piece, Proposal
-from lemmend.text.clean.judge import Cases, Judge
+from lemmend.text.clean.judge import PLAIN, Cases, Judge
 from lemmend.text.clean.pieces import in_use, piece
 from lemmend.text.clean.readings import Option, Readings, likeliest, proposals
 from lemmend.text.clean.surprise import COMMON_BITS, familiar_words, listed_surprises, surprise
@@ -151,8 +151,8 @@ def _respelt(draft: Draft, place: int, _: int, new: list[str]) -> list[Piece]:
 
 def _damaged(draft: Draft, judge: Judge, cases: Cases, telling: Bools) -> tuple[Ints, Bools]:
     """The cases' odds, and which documents have enough plain ones among those that tell."""
-    odds, plain, _ = judge.weigh(draft, cases)
-    return odds, _shows_damage(draft, cases.places[plain & telling], _LEAST_CASES)
+    odds, alone, _ = judge.weigh(draft, cases)
+    return odds, _shows_damage(draft, cases.places[(alone >= PLAIN) & telling], _LEAST_CASES)
 
 
 @rule("misread-letter")
@@ -162,7 +162,7 @@ def misread_letter(draft: Draft) -> Iterator[Proposal]:
     if not suspect.any():
         return
     _, cases = misread_candidates(draft, suspect, odd)
-    suspect = draft.per_document(cases.places[MISREAD.weigh(draft, cases).plain]) > 0
+    suspect = draft.per_document(cases.places[MISREAD.alone.score(cases.cues) >= PLAIN]) > 0
     readings, cases = misread_candidates(draft, suspect)
     # A slip of the typist's finger is no sign of a scan.
     odds, scanned = _damaged(draft, MISREAD, cases, readings.kinds != ANY_LETTER)

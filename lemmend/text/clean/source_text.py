@@ -30,8 +30,9 @@ def _layout(alignment: Alignment) -> Ints:
     newlines = np.flatnonzero(alignment.source.points == ord("\n"))
     widths = np.diff(newlines, prepend=-1)
     full_width = np.percentile(widths[widths > 20], 75) if (widths > 20).any() else 0
-    line = np.searchsorted(newlines, alignment.starts)
-    crossed = np.diff(line, prepend=0) * alignment.found * np.append(False, alignment.found[:-1])
+    # A token that is not found stays on the line of the one before it.
+    line = np.maximum.accumulate(np.searchsorted(newlines, alignment.starts) * alignment.found)
+    crossed = np.diff(line, prepend=line[:1]) * alignment.found
     ends_paragraph = (crossed > 1) | (widths.take(line - 1) < 0.7 * full_width) | (full_width > 200)
     layout: Ints = (crossed > 0) * np.where(ends_paragraph, PARAGRAPH_BREAK, LINE_BREAK).astype(np.int8)
     return layout
