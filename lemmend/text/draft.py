@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import copy
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -85,6 +86,18 @@ class Draft:
         for name in self.COLUMNS:
             setattr(part, name, getattr(self, name)[kept])
         return part
+
+    @contextlib.contextmanager
+    def read_only(self) -> Iterator[None]:
+        """While a rule looks: a change that it made itself could be neither vetoed nor recorded."""
+        columns = [getattr(self, name) for name in self.COLUMNS]
+        for column in columns:
+            column.flags.writeable = False
+        try:
+            yield
+        finally:
+            for column in columns:
+                column.flags.writeable = True
 
     def changed(self) -> None:
         self._derived.clear()

@@ -49,7 +49,9 @@ class Ledger:
                     self._run(rule)
 
     def _run(self, rule: Rule) -> None:
-        change = rule.detect(self.draft)
+        with self.draft.read_only():
+            change = rule.detect(self.draft)
+            change = change if isinstance(change, Weighed) else list(change)
         self.apply(rule, change)
         field = _FIELDS.get(type(change), "token")
         # A curator's own breaks go in with the rules' breaks, as zones and capitals depend on them.

@@ -87,6 +87,15 @@ def test_a_vetoed_change_leaves_the_spacing_alone():
     assert "samples .they" in text(damaged, repair={"min_confidence": 1.0})
 
 
+def test_a_rule_cannot_write_to_the_draft():
+    def detect(draft):
+        draft.space[at(draft, "pond")] = False
+        yield from ()
+
+    with pytest.raises(ValueError, match="read-only"):
+        stages(PLAIN, plugin(detect, stage="clean"))
+
+
 @pytest.mark.parametrize(("doubtful", "expected"), [(False, "The pond is-wet."), (True, "The pond is dry.")])
 def test_a_doubtful_change_is_only_suggested(doubtful, expected):
     def detect(draft):
