@@ -12,7 +12,7 @@ from lemmend.settings import RepairOptions
 from lemmend.text.arrays import run_starts
 from lemmend.text.draft import Draft
 from lemmend.text.ledger import Ledger
-from lemmend.text.sentences import annotation, boundaries, furniture, lines, opening, zones
+from lemmend.text.sentences import annotation, boundaries, furniture, lines, zones
 from lemmend.text.sentences.bibliography import reference_table, with_titles
 from lemmend.text.sentences.text import sentence_table
 from lemmend.text.shard import Shard
@@ -30,21 +30,22 @@ def rebuild(shard: Shard, options: RepairOptions, plugins: Sequence[ModuleType] 
     draft = draft_of(shard, options)
     ledger = Ledger(draft)
     ledger.run(*furniture.RULE_MODULES, boundaries)
-    zone, parts = zones.zones_of(draft), opening.opening_of(draft)[0]
-    title_rows, byline_rows = draft.origin[parts == opening.TITLE], draft.origin[parts == opening.BYLINE]
+    zone, rows = zones.zones_of(draft), draft.origin[draft.opens]
+    title_rows, byline_rows = rows[zones.is_title(draft)], rows[zones.is_byline(draft)]
     ledger.run(*annotation.RULE_MODULES)
     zone = ledger.finish(plugins, zone)
     # The user may have moved breaks, or given a supposed title another zone.
     title, byline = (
-        np.isin(draft.origin[draft.opens], rows) & (zone == zones.FRONT) for rows in (title_rows, byline_rows)
+        np.isin(draft.origin[draft.opens], own) & (zone == zones.FRONT) for own in (title_rows, byline_rows)
     )
 
     strings = draft.words.array()
     tokens = draft.table(strings)
     set_apart = run_starts(zone) | np.isin(zone, (zones.HEADING, zones.REFERENCES)) | title | byline
     sentences = sentence_table(tokens, zone, lines.paragraph_numbers(draft, set_apart))
+    shard = ledger.recorded(shard, strings)
     return dataclasses.replace(
-        ledger.recorded(shard, strings),
+        shard,
         documents=with_titles(shard.documents, sentences, title, byline),
         tokens=tokens,
         sentences=sentences,

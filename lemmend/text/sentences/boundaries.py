@@ -7,7 +7,7 @@ import numpy as np
 from lemmend.text import tags
 from lemmend.text.arrays import Bools, Ints
 from lemmend.text.changes import Breaks
-from lemmend.text.draft import Draft
+from lemmend.text.draft import PARAGRAPH_BREAK, Draft
 from lemmend.text.models import UNIT, probability
 from lemmend.text.rules import rule
 from lemmend.text.sentences import conventions, lines
@@ -18,12 +18,14 @@ from lemmend.text.sentences.references import numbered_entries
 from lemmend.text.sentences.segments import LEAST_CUT, segments_of
 from lemmend.text.sentences.zones import ABSTRACT, BODY, HEADING, in_references
 from lemmend.text.tags import LABELS
-from lemmend.text.words import ALPHA, DIGITS, EDGE, ENDS_STOP, HAS_CAPITAL
+from lemmend.text.words import ALPHA, DIGITS, EDGE, ENDS_STOP, HAS_CAPITAL, HAS_LETTER, HAS_STOP
 
 # Real documents have more unmarked starts than the training text has.
 LEAST_ODDS = -UNIT // 2
 _NETWORKS_SAY = 3
-_LEAST_HEADING_END = -5 * UNIT
+_LEAST_HEADING_END, _SURE = -5 * UNIT, 4 * UNIT
+# The Reader's tables need a join every hundred tokens or so. A short document may need none by chance.
+_TOKENS_A_JOIN, _SENTENCES_A_MISS, _FEWEST_TOKENS = 700, 15, 150
 
 
 def _set_off_front_matter(draft: Draft, opens: Bools) -> None:
@@ -48,7 +50,9 @@ def _keep_numbers_in_front(draft: Draft, opens: Bools) -> None:
     numbers = numbers[is_counter(draft.words).take(draft.token.take(numbers))]
     dotted = draft.is_among(numbers + 1, ".)")
     opens[numbers[dotted] + 1] = False
-    opens[(numbers + 1 + dotted)[~is_counter(draft.words).take(draft.token.take(numbers + 1 + dotted))]] = False
+    # Without its stop, a number may as well be a page's, a note's or a year.
+    after = (numbers + 1 + dotted)[dotted | draft.has(numbers, HAS_STOP) | np.isin(numbers, section_numbers(draft))]
+    opens[after[~is_counter(draft.words).take(draft.token.take(after))]] = False
 
 
 def _end_numbered_headings(draft: Draft, opens: Bools) -> None:
@@ -64,6 +68,15 @@ def _end_numbered_headings(draft: Draft, opens: Bools) -> None:
     odds = np.where(within, odds_of_a_start(draft).take(gaps), NEVER)
     best = gaps[np.arange(len(numbers)), odds.argmax(axis=1)]
     opens[best[unended & (odds.max(axis=1) > _LEAST_HEADING_END)]] = True
+
+
+def _read_over_page_numbers(draft: Draft, opens: Bools) -> None:
+    """A number that was left on a line of its own ends nothing if the text goes on in lower case."""
+    alone = np.flatnonzero((draft.layout[:-1] == PARAGRAPH_BREAK) & (draft.layout[1:] > 0))
+    lower = draft.words.having(ALPHA, lacking=HAS_CAPITAL).take(draft.token.take(alone + 1))
+    alone = alone[draft.has(alone, DIGITS) & lower & ~draft.has(alone - 1, ENDS_STOP | DIGITS)]
+    alone = alone[draft.in_documents(alone, draft.cased)]
+    opens[alone] = opens[alone + 1] = False
 
 
 def _keep_wrapped_names_together(draft: Draft, opens: Bools) -> None:
@@ -88,10 +101,34 @@ def _odds(draft: Draft) -> Ints:
     return draft.derived("sentence odds", spread)
 
 
+def _is_edited(draft: Draft, odds: Ints) -> Bools:
+    """Which documents someone has already put in order, as a treebank's makers have, or an earlier run.
+
+    A parser's table has words in pieces, which the clean stage joined, and lacks starts that the model is sure of.
+    """
+    rows = np.append(draft.source["source_row"], 0).take(draft.origin)
+    joined = np.flatnonzero((np.diff(rows) > 1) & (draft.token[:-1] != EDGE))
+    missed = np.flatnonzero((odds > _SURE) & ~draft.opens)
+    tidy = draft.per_document(joined) * _TOKENS_A_JOIN < draft.lengths
+    complete = draft.per_document(missed) * _SENTENCES_A_MISS <= draft.per_document(np.flatnonzero(draft.opens))
+    edited: Bools = tidy & complete & draft.cased & ~lines.has_lines(draft) & (draft.lengths >= _FEWEST_TOKENS)
+    return edited
+
+
+def _keep_edited_breaks(draft: Draft, opens: Bools) -> None:
+    """Only an abbreviation that was taken for a sentence's end is still mended there."""
+    if draft.cased.any():
+        odds, places = _odds(draft), np.flatnonzero(opens != draft.opens)
+        abbreviated = draft.words.having(ENDS_STOP | HAS_LETTER).take(draft.token.take(places - 1))
+        places = places[draft.in_documents(places, _is_edited(draft, odds)) & ~(abbreviated & (odds[places] < -_SURE))]
+        opens[places] = draft.opens.take(places)
+
+
 def _sentence_starts(draft: Draft) -> Bools:
     opens = _odds(draft) > LEAST_ODDS
     for convention in conventions.ALL:
         convention(draft, opens)
+    _read_over_page_numbers(draft, opens)
     _keep_wrapped_names_together(draft, opens)
     _keep_numbers_in_front(draft, opens)
     _end_numbered_headings(draft, opens)
@@ -101,6 +138,7 @@ def _sentence_starts(draft: Draft) -> Bools:
     lasts = draft.extents[:, 1] - 1
     stopped = draft.is_among(lasts - 1, '.?!]”"') & ~draft.is_among(lasts - 2, LABELS) & draft.space[lasts - 1]
     opens[lasts[draft.has(lasts, DIGITS) & stopped]] = True
+    _keep_edited_breaks(draft, opens)
     opens[lines.recorded_paragraphs(draft)] = opens[draft.extents[:, 0]] = True
     starts: Bools = opens & (draft.token != EDGE)
     return starts

@@ -28,7 +28,8 @@ SHORTEST_WINDOW, LONGEST_WINDOW = 150, 450
 _SHORTEST_DOCUMENT = 60
 # The least mean lead of `TITLE` over the other parts: no title is better than a wrong one.
 _LEAST_LEAD = UNIT
-_UNPARTED = 12 * UNIT
+# What it costs to end a part inside a phrase, and inside a line where lines are known.
+_UNPARTED, _IN_LINE = 12 * UNIT, 6 * UNIT
 _LINKS = word_set("the of in on at for with from to and or via using")
 _IMPOSSIBLE = -(10**6)
 
@@ -57,10 +58,10 @@ def describe(draft: Draft, places: Ints) -> Context:
     return Context(draft, places, by_word, {"layout": draft.layout, "line": line_ends(draft)}, by_place)
 
 
-def _title_and_byline(scores: Ints, parted: Bools) -> tuple[int, int, int]:
+def _title_and_byline(scores: Ints, costs: Ints) -> tuple[int, int, int]:
     """The best start of a title, its end, and the end of the byline after it. Each has to be a likely break."""
     parts = scores[:, 1:]
-    edge = np.append(np.minimum(scores[:, 0], 2 * UNIT) - _UNPARTED * ~parted, 0)
+    edge = np.append(np.minimum(scores[:, 0], 2 * UNIT) - costs, 0)
     edge[0] = 2 * UNIT
     rest = np.maximum(parts[:, OTHER], parts[:, AFFILIATION])
     title, byline = (np.append(0, np.cumsum(parts[:, part] - rest)) for part in (TITLE, BYLINE))
@@ -80,9 +81,11 @@ def _read(draft: Draft) -> Ints:
     likeliest = scores[:, 1:].argmax(axis=1)
     # No line ends without a space, or parts `of` from its neighbours.
     spaced = draft.space.take(places - 1) & ~draft.is_among(places - 1, _LINKS) & ~draft.is_among(places, ("of", "and"))
+    in_line = (draft.layout.take(places) == 0) & (draft.per_document(places[draft.layout[places] > 0]) > 3).take(docs)
+    costs = _UNPARTED * ~spaced + _IN_LINE * in_line
     for doc in np.unique(docs[likeliest == TITLE]).tolist():
         own = slice(*np.searchsorted(docs, (doc, doc + 1)))
-        start, end, last = _title_and_byline(scores[own], spaced[own])
+        start, end, last = _title_and_byline(scores[own], costs[own])
         if end:
             parts = np.where(likeliest[own] == AFFILIATION, AFFILIATION, OTHER)
             parts[start:end], parts[end:last] = TITLE, BYLINE

@@ -22,7 +22,7 @@ PROSE_BONUS = UNIT
 _SHORT_GAP, _SHORTEST_LIST, _LONGEST_HEADING = 60, 120, 32
 # What `listing` gives a sentence that has nothing of a reference about it.
 _PLAIN_PROSE = -UNIT
-_NUMBERED_BONUS = 6 * UNIT
+_HEADING_BONUS, _NUMBERED_BONUS = 0, 6 * UNIT
 _NEVER = -(10**6)
 
 
@@ -71,8 +71,15 @@ def _scores(draft: Draft, starts: Ints, ends: Ints) -> Ints:
     return (up_to(ends) - up_to(starts)) // (ends - starts)[:, None]
 
 
+def _parts(draft: Draft) -> Ints:
+    """Each sentence's part of the front matter, if it lies wholly within one."""
+    starts, parts = np.flatnonzero(draft.opens), opening.opening_of(draft)[0]
+    return np.where(parts.take(starts) == parts.take(ends_of(draft, starts) - 1), parts.take(starts), opening.OTHER)
+
+
 def _weigh_headings(draft: Draft, starts: Ints, ends: Ints, scores: Ints) -> None:
     """A short line with a section's number is a heading. One with no real word, or in mid-table, is none."""
+    scores[:, HEADING] += _HEADING_BONUS
     unstopped = ~draft.has(ends - 1, ENDS_STOP)
     scores[np.isin(starts, outline_numbers(draft)[0]) & unstopped, HEADING] += _NUMBERED_BONUS
     scores[draft.is_among(starts, HEADINGS) & (ends - starts <= 2) & in_references(draft).take(ends), HEADING] = -_NEVER
@@ -94,7 +101,7 @@ def _find_zones(draft: Draft) -> Ints:
     _weigh_headings(draft, starts, ends, scores)
     found = np.where(np.isin(ends - 1, contents_pages(draft)), TABLE, scores.argmax(axis=1))
 
-    parts = opening.opening_of(draft)[0].take(starts)
+    parts = _parts(draft)[english]
     title = np.zeros(draft.document_count, np.intp)
     title[draft.doc(starts[parts == opening.TITLE])] = starts[parts == opening.TITLE]
     found[(parts != opening.OTHER) | ((starts < title.take(draft.doc(starts))) & (found != ABSTRACT))] = FRONT
@@ -109,11 +116,11 @@ def zones_of(draft: Draft) -> Ints:
 
 def is_title(draft: Draft) -> Bools:
     """Which sentences are their document's title."""
-    found: Bools = opening.opening_of(draft)[0][draft.opens] == opening.TITLE
+    found: Bools = _parts(draft) == opening.TITLE
     return found
 
 
 def is_byline(draft: Draft) -> Bools:
     """Which sentences name their document's authors."""
-    found: Bools = opening.opening_of(draft)[0][draft.opens] == opening.BYLINE
+    found: Bools = _parts(draft) == opening.BYLINE
     return found
