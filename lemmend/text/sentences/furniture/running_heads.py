@@ -16,7 +16,7 @@ from lemmend.text.sentences.furniture import evidence
 from lemmend.text.sentences.furniture.evidence import DOUBTFUL, Cues, Series, graded
 from lemmend.text.sentences.furniture.repeats import LONGEST_STEP, repeats
 from lemmend.text.tags import AUX, FUNCTION_WORDS, LABELS
-from lemmend.text.words import HAS_DIGIT, HAS_LETTER, HAS_STOP
+from lemmend.text.words import EDGE, HAS_DIGIT, HAS_LETTER, HAS_STOP
 
 # The odds that one occurrence of a recurring phrase is furniture. The cues are those of `Series` and `_wording`.
 MODEL = Model(
@@ -30,6 +30,8 @@ MODEL = Model(
 )
 # 7 to 1. On held-out documents full of decoys, 2 in 1,000 such removals are wrong.
 SURE = 2 * UNIT
+# A candidate with a lower score is not worth a second look.
+_HOPELESS = -4 * UNIT
 _IMPRINT = ("©", "issn", "copyright", "downloaded")
 _VERBS = [word for word, tag in FUNCTION_WORDS.items() if tag == AUX and word != "may"] + ["shall", "see"]
 # In tokens. A head at the very start is the article's citation, which the front matter keeps.
@@ -150,19 +152,44 @@ def context(found: Series, counters: Ints) -> Context:
     return Context(found.draft, found.starts, by_place=cues)
 
 
-@rule("running-head", any_language=True)
-def running_head(draft: Draft) -> Iterator[Proposal]:
-    """These words recur a page apart, with a rising page number or an imprint, and are no part of the text here."""
+def _weighed(draft: Draft) -> tuple[Ints, Ints, Ints]:
+    """The start, end and score of each candidate past the front of its document."""
     found, counters = candidates(draft)
     if not len(counters):
-        return
-    scores = MODEL.score(context(found, counters))
-    weighed = (scores >= DOUBTFUL) & (found.starts - draft.extents[draft.doc(found.starts), 0] > _FRONT)
-    taken = np.zeros(len(draft), np.bool_)
-    # Phrases may overlap. The likelier goes first, and the other loses what is left of it.
-    for at in sorted(np.flatnonzero(weighed).tolist(), key=lambda at: -scores.item(at)):
-        start, end, score = found.starts.item(at), found.ends.item(at), scores.item(at)
-        fresh = np.flatnonzero(np.diff(~taken[start:end], prepend=False, append=False)) + start
-        taken[start:end] = True
-        for first, last in fresh.reshape(-1, 2).tolist():
-            yield Proposal(first, last, [], probability(scores[at]).item(), doubtful=score < SURE)
+        return found.starts, found.ends, counters
+    past = found.starts - draft.extents[draft.doc(found.starts), 0] > _FRONT
+    return found.starts[past], found.ends[past], MODEL.score(context(found, counters))[past]
+
+
+def _claim(taken: Bools, start: int, end: int, score: int) -> Iterator[Proposal]:
+    """Phrases may overlap, so each gets only the stretches that no likelier one has taken."""
+    fresh = np.flatnonzero(np.diff(~taken[start:end], prepend=False, append=False)) + start
+    taken[start:end] = True
+    for first, last in fresh.reshape(-1, 2).tolist():
+        yield Proposal(first, last, [], probability(np.array(score)).item(), doubtful=score < SURE)
+
+
+@rule("running-head", any_language=True)
+def running_head(draft: Draft) -> Iterator[Proposal]:
+    """These words recur a page apart, with a rising page number or an imprint, and are no part of the text here.
+
+    One head can hide another, so a document that has lost some and kept other candidates is weighed again.
+    """
+    taken, left, places = np.zeros(len(draft), np.bool_), draft, np.arange(len(draft))
+    doubtful = []
+    while True:
+        starts, ends, scores = _weighed(left)
+        docs, starts, ends = left.doc(starts), places.take(starts), places.take(ends - 1) + 1
+        for at in np.argsort(-scores, kind="stable")[: np.count_nonzero(scores >= DOUBTFUL)].tolist():
+            if scores[at] >= SURE:
+                yield from _claim(taken, starts.item(at), ends.item(at), scores.item(at))
+            else:
+                doubtful.append((starts.item(at), ends.item(at), scores.item(at)))
+        in_play = (scores >= _HOPELESS) & ~taken.take((starts + ends) // 2)
+        if not len(again := np.intersect1d(docs[scores >= SURE], docs[in_play])):
+            break
+        kept = draft.token == EDGE
+        kept[ranges(draft.extents[again, 0], draft.lengths.take(again))] = True
+        left, places = draft.only(kept & ~taken), np.flatnonzero(kept & ~taken)
+    for span in doubtful:
+        yield from _claim(taken, *span)
