@@ -30,6 +30,8 @@ HELD_OUT = 3
 LAYOUTS = {"pdf": 6, "fold": 2, "fields": 4}
 # How often a real PDF counts as it is.
 REAL_REPEATS = 12
+# The kinds of batch that have no furniture.
+UNPAGED = ("fold", "fields")
 # In lines: a line that recurs sooner belongs to a table or a list.
 SHORTEST_PAGE = 12
 
@@ -124,7 +126,7 @@ def train_stray_numbers(batches: list[Batch]) -> None:
     """Real numbers against as many gaps, drawn at random, where a page might have ended."""
     examples, rng = Examples(page_numbers.STRAY), np.random.default_rng(0)
     for number, batch in enumerate(each(batches)):
-        if not _is_held_out(batch, number):
+        if batch.kind in UNPAGED and not _is_held_out(batch, number):
             draft = Draft(batch.cleaned, OPTIONS)
             real = integers(draft)[0]
             gaps = rng.choice(np.flatnonzero(draft.space & (draft.token != EDGE)), 4 * len(real))
@@ -133,12 +135,19 @@ def train_stray_numbers(batches: list[Batch]) -> None:
     examples.fit(epochs=1, dropout=0.4)
 
 
+def unpaged(batches: list[Batch]) -> Iterator[tuple[Draft, Bools]]:
+    for batch in each(batches, UNPAGED):
+        draft = Draft(batch.cleaned, OPTIONS)
+        yield draft, np.zeros(len(draft), np.bool_)
+
+
 def train_page_numbers(batches: list[Batch]) -> None:
     examples = Examples(page_numbers.MODEL)
-    for draft, furniture in laid_out(batches, BARE):
-        chosen = page_numbers.candidates(draft)
-        if len(places := chosen.found.starts):
-            examples.add(page_numbers.context(chosen), furniture[places], ~np.isin(places, list(chosen.mended)))
+    for drafts, repeats in ((laid_out(batches, BARE), 1), (unpaged(batches), 2)):
+        for draft, furniture in drafts:
+            chosen = page_numbers.candidates(draft)
+            usable = ~np.isin(places := chosen.found.starts, list(chosen.mended))
+            examples.add(page_numbers.context(chosen), furniture[places], usable, repeats)
     examples.fit(epochs=12, dropout=0.1)
 
 
@@ -173,6 +182,8 @@ def train_running_heads(batches: list[Batch]) -> None:
         heads += real_heads(draft, furniture)
     for draft, furniture in laid_out(batches, heads):
         add(draft, furniture, 1)
+    for draft, furniture in unpaged(batches):
+        add(draft, furniture, REAL_REPEATS // 2)
     examples.fit(epochs=20, rate=0.12, dropout=0.25)
 
 

@@ -19,7 +19,8 @@ HEADS = """N W | W N | N W W | W W N | page N | page N of T | W page N of T | W 
  | © Y the author ( s ) . published by the W of W | www.example.org/a | N W journal | the W journal N | N W and W
  | N a history of the W | W for the W in W N | this content was downloaded from https://example.org/a on M may Y"""
 BARE = [["N"]]
-# Content by where it stands: between sentences, at the start or the end of one, or after a noun.
+# Content by where it stands: between sentences, at the start or the end of one, after a noun, or in place of
+# a noun phrase.
 CONTENT = {
     "between": """W N | W W N | W for N | the W of N | W no . N | W N : W | N . W W | W ( N ) | W N of M | W , N
      | minutes of meeting N | accounts for the year ended M june N | week N W and W | source : W , N . | lesson N W
@@ -35,7 +36,10 @@ CONTENT = {
      | for N per cent of the W | , available at https://example.org/a | ( W , Y : N ) | [ N ] and the W""",
     "noun": """( W N ) | ( W et al . N ) | of W N | in fiscal year N | ( n = N W ) | , aged N years ,
      | ( https://example.org/a , accessed Y ) | for the N W | ( W , N ) | under W N of the W | ( © W )""",
+    "phrase": """W N | W W N | N W W | the W of N | the N W | W no . N | W ( N ) | W et al . ( N ) | W , M , N and M
+     | the W ( https://example.org/a , accessed on M may Y ) | the W at www.example.org | N per cent of W""",
 }
+NOMINAL = ("DET", "ADJ", "NOUN", "PROPN", "NUM")
 # Words and their tags; and whether each is furniture.
 Token = tuple[str, str, bool]
 
@@ -59,11 +63,13 @@ class Layout:
         stops = [at for at, (word, _, _) in enumerate(tokens[:-1]) if word == "." and at]
         starts = [at + 1 for at in stops if len(tokens[at - 1][0]) > 3 and tokens[at + 1][0].isalpha()]
         nouns = [at + 1 for at, (_, tag, _) in enumerate(tokens[:-1]) if tag == "NOUN" and tokens[at + 1][1] != "NOUN"]
+        nominal = [tag in NOMINAL for _, tag, _ in tokens]
         self.slots = {
             "between": starts,
             "opening": starts,
             "closing": [at - 1 for at in starts],
             "noun": nouns,
+            "phrase": [at for at in range(1, len(tokens)) if nominal[at] and not nominal[at - 1]],
             "comma": [at + 1 for at, (word, _, _) in enumerate(tokens[:-1]) if word == ","],
             "number": [at for at, (word, _, _) in enumerate(tokens) if word.isdecimal()],
         }
@@ -151,6 +157,8 @@ class Layout:
                 ending = str(rng.randint(1, 9000)) if rng.random() < 0.5 else rng.choice(self.words)
                 self.tokens[at - 1] = ending, "NOUN", False
             self.put(at, phrase, number, False)
+            while slot == "phrase" and at < len(self.tokens) and self.tokens[at][1] in NOMINAL:
+                self.tokens[at], at = ("", "", False), at + 1
 
     def add_rising_numbers(self) -> None:
         """Real numbers that happen to rise, numbered paragraphs, or the marks of footnotes."""
@@ -167,7 +175,7 @@ class Layout:
         tokens = list(self.tokens)
         for place in sorted(self.added, reverse=True):
             tokens[place:place] = self.added[place]
-        return tokens
+        return [token for token in tokens if token[0]]
 
 
 def paginated(tokens: list[Token], real_ends: list[int], heads: list[list[str]], rng: random.Random) -> list[Token]:

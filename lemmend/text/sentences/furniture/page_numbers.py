@@ -39,7 +39,7 @@ MODEL = Model(
     stray, usual_stray, clear, chain, rivals, value, value size, counts_left left, counts_right right""",
     bits=14,
 )
-# 20 to 1. On held-out documents full of decoys, 3 in 1,000 such removals are wrong.
+# 20 to 1. On held-out documents full of decoys, under 1 in 100 such removals is wrong.
 SURE = 3 * UNIT
 # A number with a lower `STRAY` score reads well where it is, and stays whatever the sequence says.
 READS_WELL = -3 * UNIT // 2
@@ -115,7 +115,7 @@ def _strays(draft: Draft) -> tuple[Ints, Ints, Ints]:
     lined = draft.in_documents(places, evidence.has_lines(draft))
     alone = evidence.starts_line(draft, places) & evidence.starts_line(draft, places + 1)
     bound = draft.is_among(places - 1, "-–/([$£€") | draft.is_among(places + 1, "-–/%)]")
-    named = draft.is_among(places - 1, evidence.NUMBERED_WORDS)
+    named = draft.is_among(places - 1 - draft.is_among(places - 1, "."), evidence.NUMBERED_WORDS)
     # In a table, nothing tells a page number from a cell.
     in_table = np.sum([draft.has(places + offset, NUMERIC) for offset in (-2, -1, 1, 2)], axis=0) >= 2
     free = np.where(lined, alone, ~(bound | named | in_table))

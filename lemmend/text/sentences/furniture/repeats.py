@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -105,9 +105,9 @@ class _Grower:
     def _counting(self, members: list[int], offset: int) -> list[int]:
         """The members that keep step, if their number at this offset rises as a page number does."""
         values = [self.value[member + offset] for member in members]
-        if len(set(values)) < max(LEAST_PAGES, len(values) // 3):
+        # A PDF may hold a head twice over, but no more often.
+        if len(set(values)) < LEAST_PAGES or max(Counter(values).values()) > 2 + len(values) // 10:
             return []
-        # A PDF may hold a head twice over.
         rises = [0 <= after - before <= LONGEST_STEP for before, after in itertools.pairwise(values)]
         before = members[0] + offset - 1
         if 3 * sum(rises) < 2 * len(rises) or self.numbered[self.token[before - self.dot[self.token[before]]]]:

@@ -28,7 +28,7 @@ MODEL = Model(
     joined english, joins english, figures, bars, grammar imprint, alternates""",
     bits=14,
 )
-# 7 to 1. On held-out documents full of decoys, 2 in 1,000 such removals are wrong.
+# 7 to 1. On held-out documents full of decoys, under 3 in 1,000 such removals are wrong.
 SURE = 2 * UNIT
 # A candidate with a lower score is not worth a second look.
 _HOPELESS = -4 * UNIT
