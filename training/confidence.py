@@ -45,7 +45,7 @@ PRIOR_EDITS = 5
 # A rule counts towards the usual precision from this many judged edits.
 LEAST_EDITS = 20
 # Each point of a curve rests on at least so many edits.
-EDITS_A_POINT, MOST_POINTS = 80, 12
+EDITS_A_POINT, MOST_POINTS = 50, 12
 
 
 def _repaired(shard: Shard) -> Shard:
@@ -124,7 +124,8 @@ def fit(claims: pd.DataFrame) -> dict[str, Any]:
     plain = [
         edits for _, edits in claims[claims.confidence.isna()].groupby("rule") if edits.weight.sum() >= LEAST_EDITS
     ]
-    usual = float(np.median([np.average(edits.right, weights=edits.weight) for edits in plain]))
+    # A rule that has shown little is not trusted as much as most.
+    usual = float(np.quantile([np.average(edits.right, weights=edits.weight) for edits in plain], 0.25))
     rules: dict[Any, dict[str, Any]] = {name: {"precision": confidence.HIGHEST} for name in BY_DEFINITION}
     for name, edits in claims.groupby("rule"):
         rules[name] = overall = _figures(edits, usual, usual, 0)
