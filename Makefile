@@ -24,7 +24,7 @@ demo: $(READY)
 	$(BIN)/lemmend run
 
 test: $(READY)
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q --numprocesses 3 --dist worksteal
 
 lint: $(READY)
 	$(BIN)/ruff check .
