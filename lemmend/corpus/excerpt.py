@@ -31,7 +31,7 @@ class Excerpt:
 
     @cached_property
     def chosen(self) -> Bools:
-        return in_zones(self.part, self.zones)
+        return in_zones(self.part.read("sentences", ["zone", "prose"], ["zone"]), self.zones)
 
     @cached_property
     def sentences(self) -> pa.Table:

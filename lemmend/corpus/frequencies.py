@@ -3,7 +3,7 @@
 The SQL is constant: a user's values reach DuckDB only as parameters or as rows. It reads these tables:
 
     documents(doc, side, words)   the chosen documents, each with its group or sub-corpus
-    uses(doc, item, uses)         and, for collocates, `near` and `nodes` in the same form
+    uses(doc, item, uses)         or, for collocates, near(doc, item, uses), words(item, uses) and nodes(doc, uses)
 """
 
 from __future__ import annotations
@@ -67,7 +67,7 @@ COLLOCATES = """
 WITH totals AS (SELECT (SELECT sum(uses) FROM nodes)::DOUBLE AS nodes, sum(words)::DOUBLE AS size FROM documents),
 together AS (
     SELECT item, sum(uses)::BIGINT AS count, count(*) AS documents FROM near GROUP BY item HAVING count >= $min_count
-), anywhere AS (SELECT item, sum(uses)::BIGINT AS frequency FROM uses SEMI JOIN together USING (item) GROUP BY item)
+), anywhere AS (SELECT item, sum(uses)::BIGINT AS frequency FROM words SEMI JOIN together USING (item) GROUP BY item)
 SELECT item, count, frequency, documents,
     round(14 + log2(2 * count / (nodes + frequency)), 4) AS log_dice,
     round(log2(count * size / (nodes * frequency)), 4) + 0 AS mutual_information
@@ -153,7 +153,11 @@ def collocates(corpus: Corpus, query: str, left: int, right: int, options: Optio
 
     def pieces(uses: Uses) -> dict[str, pa.Table]:
         nodes = uses.find(terms)
-        return {"uses": uses.grams(1), "nodes": uses.spelt(nodes), "near": uses.around(nodes, left, right)}
+        return {
+            "near": uses.around(nodes, left, right),
+            "words": uses.grams(1).select(["item"]),
+            "nodes": pa.table({"doc": uses.documents_at(nodes.starts)}),
+        }
 
     documents = chosen(corpus, options.where)
     with _loaded(corpus, documents, documents, options, pieces) as db:
@@ -188,7 +192,7 @@ def _loaded(
         for words, tables in each_part(corpus, read):
             sizes.append(words)
             for name, piece in tables.items():
-                db.add(name, piece, "SELECT doc, item, count(*) AS uses FROM piece GROUP BY ALL")
+                db.add(name, piece, "SELECT *, count(*) AS uses FROM piece GROUP BY ALL")
         columns = {"doc": np.arange(len(documents)), "side": sides.astype(np.int32), "words": np.concatenate(sizes)}
         db.add("documents", pa.table(columns).filter(documents))
         yield db

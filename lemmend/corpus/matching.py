@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lemmend.corpus.parts import PartFiles, in_zones, parts
+from lemmend.corpus.parts import PartFiles, document_ids, in_zones
 from lemmend.corpus.query import Condition, Term
 from lemmend.corpus.reader import Corpus
 from lemmend.text.arrays import Bools, Ints, codes_in, encoded, numbers, offsets, run_starts, sorted_set
@@ -21,7 +21,7 @@ class Scope:
 
     def __init__(self, corpus: Corpus, documents: Bools, zones: Sequence[str]) -> None:
         self.corpus, self.documents, self.zones = corpus, documents, zones
-        self.ids = [part.read("documents", ["doc_id"], ())[0] for part in parts(corpus)]
+        self.ids = document_ids(corpus).chunks
         self.firsts = offsets(np.array([len(ids) for ids in self.ids]))
 
     def touches(self, part: PartFiles) -> bool:
@@ -49,6 +49,10 @@ class Tokens:
         return self._columns[name]
 
     @cached_property
+    def sentences(self) -> pa.Table:
+        return self.part.read("sentences", ["doc_id", "zone", "prose", "word_count"], ["doc_id", "zone"])
+
+    @cached_property
     def bounds(self) -> Ints:
         """The row at which each sentence starts, and at which the last ends."""
         token_id = numbers(self.part.read("tokens", ["token_id"])[0])
@@ -62,14 +66,14 @@ class Tokens:
     @cached_property
     def owners(self) -> Ints:
         """Each sentence's document."""
-        doc_ids, number = self.part.read("sentences", ["doc_id"])[0], self.part.number
+        doc_ids, number = self.sentences["doc_id"], self.part.number
         found: Ints = codes_in(doc_ids, self.scope.ids[number]) + self.scope.firsts[number]
         return found
 
     @cached_property
     def in_scope(self) -> Bools:
         """Which sentences are to be looked at."""
-        return in_zones(self.part, self.scope.zones) & self.scope.documents[self.owners]
+        return in_zones(self.sentences, self.scope.zones) & self.scope.documents[self.owners]
 
     def find(self, terms: Sequence[Term]) -> Spans:
         """The longest match from each token, within its sentence, but for those that lie inside an earlier one."""

@@ -7,6 +7,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import lru_cache
 from typing import TypeVar
 
 import numpy as np
@@ -15,7 +16,7 @@ import pyarrow.parquet as pq
 
 from lemmend.corpus.reader import Corpus
 from lemmend.errors import LemmendError, UsageError
-from lemmend.text.arrays import Bools, Ints, codes_in, numbers
+from lemmend.text.arrays import Bools, Ints, codes_in, numbers, whole
 from lemmend.text.shard import ZONES
 
 # Two more names that `--zone` takes.
@@ -45,6 +46,12 @@ def parts(corpus: Corpus) -> list[PartFiles]:
     return [PartFiles(corpus, number) for number in range(len(corpus.files("documents")))]
 
 
+@lru_cache(maxsize=1)
+def document_ids(corpus: Corpus) -> pa.ChunkedArray:
+    """A chunk for each part. Kept, since opening a file of a hundred columns is most of a quick command's work."""
+    return pa.chunked_array([whole(part.read("documents", ["doc_id"], ())[0]) for part in parts(corpus)])
+
+
 def each_part(corpus: Corpus, work: Callable[[PartFiles], T]) -> Iterator[T]:
     """The result for each part, in order. Threads work only a few parts ahead, so memory stays bounded."""
     threads = min(os.cpu_count() or 1, 4)
@@ -57,12 +64,11 @@ def each_part(corpus: Corpus, work: Callable[[PartFiles], T]) -> Iterator[T]:
         yield from (future.result() for future in started)
 
 
-def in_zones(part: PartFiles, zones: Sequence[str]) -> Bools:
-    """Which of a part's sentences stand in these zones; all do if none is named."""
-    zone, prose = part.read("sentences", ["zone", "prose"], ["zone"]).columns
+def in_zones(sentences: pa.Table, zones: Sequence[str]) -> Bools:
+    """Which sentences stand in these zones; all do if none is named."""
     if not zones or EVERYWHERE in zones:
-        return np.ones(len(zone), np.bool_)
-    return in_any(zone, zones) | (PROSE in zones and numbers(prose))
+        return np.ones(len(sentences), np.bool_)
+    return in_any(sentences["zone"], zones) | (PROSE in zones and numbers(sentences["prose"]))
 
 
 def sentence_rows(tokens: pa.Table) -> Ints:
@@ -89,7 +95,7 @@ def known_zones(given: Sequence[str]) -> list[str]:
 
 def known_documents(corpus: Corpus, doc_ids: Sequence[str]) -> Bools:
     """Which documents have these ids; all do if none is named."""
-    ids = corpus.arrow("documents", ["doc_id"])[0]
+    ids = document_ids(corpus)
     if missing := set(doc_ids).difference(ids.to_pylist()):
         raise no_such_document(corpus, min(missing))
     return in_any(ids, doc_ids) | (not doc_ids)

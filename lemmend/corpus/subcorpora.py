@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from lemmend.corpus.parts import document_ids
 from lemmend.corpus.reader import Corpus
 from lemmend.errors import UsageError
 from lemmend.settings import unknown
@@ -65,7 +66,7 @@ def chosen(corpus: Corpus, conditions: Sequence[str]) -> Bools:
         group = name if sign.startswith("=") else number
         groups[group] = groups.get(group, meets) | meets
     if not groups:
-        return np.ones(corpus.arrow("documents", ["doc_id"]).num_rows, np.bool_)
+        return np.ones(len(document_ids(corpus)), np.bool_)
     found: Bools = np.logical_and.reduce(list(groups.values()))
     if not found.any():
         raise UsageError(f"No document has {' and '.join(conditions)}")

@@ -25,7 +25,7 @@ class Uses(Tokens):
 
     def words(self) -> Ints:
         """The words in scope, stop words included, of each of the part's documents."""
-        words, number = numbers(self.part.read("sentences", ["word_count"])[0]), self.part.number
+        words, number = numbers(self.sentences["word_count"]), self.part.number
         own = self.owners - self.scope.firsts[number]
         return np.bincount(own, words * self.in_scope, len(self.scope.ids[number])).astype(np.int64)
 

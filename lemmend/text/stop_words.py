@@ -49,4 +49,5 @@ def is_stop(lower: pa.Array, added: Collection[str]) -> Bools:
 
 def is_lone_letter(lower: pa.Array) -> Bools:
     # One character can be a whole word in scripts that have no case.
-    return matches(lower, r"\p{Ll}", numbers(pc.utf8_length(lower)) == 1)
+    lone: Bools = (numbers(pc.utf8_length(lower)) == 1) & numbers(pc.utf8_is_lower(lower))
+    return lone

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from lemmend.text.arrays import Ints
 from lemmend.text.stop_words import folded
-from lemmend.text.stop_words import matches as matches
 
 Hashes = NDArray[np.uint64]
 
