@@ -28,8 +28,8 @@ from training.fitting import Examples, is_held_out
 # Some cases in their draft; which of them are right; and of which that is known.
 Lesson = tuple[Draft, Cases, Bools, Bools]
 
-# The share of a word's own hyphens that fall at the end of a line, in narrow columns.
-LINE_END_SHARE = 1 / 5
+# The share of a word's own hyphens that fall at the end of a line.
+LINE_END_SHARE = 1 / 11
 # Users' documents are clean more often than the ones that we damage.
 CLEAN_REPEATS = 3
 

@@ -80,7 +80,7 @@ def test_nothing_is_joined_across_a_space_of_the_table():
     assert written(clean(dataclasses.replace(given, tokens=table), RepairOptions())) == SPACED
 
 
-def test_the_spaces_of_a_source_text_give_way_only_to_plain_damage_throughout():
-    assert with_source(SPACED, SPACED) == SPACED
-    broken = "the univer sity and its labora tory bought a compu ter"
-    assert with_source(broken, broken) == "the university and its laboratory bought a computer"
+def test_the_spaces_of_a_source_text_give_way_only_where_a_piece_is_no_word():
+    assert with_source(SPACED, SPACED) == SPACED.replace("univer sity", "university")
+    broken = "the labora tory bought a compu ter for the depart ment and its in put"
+    assert with_source(broken, broken) == "the laboratory bought a computer for the department and its in put"

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
@@ -11,46 +12,49 @@ from lemmend.text.clean.judge import Cases
 from lemmend.text.clean.pieces import pair_uses
 from lemmend.text.clean.surprise import surprise
 from lemmend.text.draft import Draft
-from lemmend.text.lexicon import UNLISTED, case_class, lexicon, remembered, word_hash
+from lemmend.text.lexicon import UNLISTED, case_class, lexicon, word_hash
 from lemmend.text.words import HAS_HYPHEN, HAS_LETTER
 
-# `closed` is `lowresource` and `open` is `low-resource`. A part's `leaning` is how much more often it stands beside a
-# hyphen than in a closed compound.
-_DESCRIBED = """closed open left_articles left_hyphens left_closed right_articles right_hyphens right_closed
-    left_leaning right_leaning leaning preference left_level right_level level is_name gain left_length right_length
-    left_shape right_shape right_ending left right"""
 _ENDINGS = ("s", "ed", "ing", "ly")
 
 # How the word in question stands in the draft.
 APART, CLOSED, OPEN = range(3)
 
 
-@remembered
-def _describe(left: str, right: str) -> tuple[int, ...]:
-    book, whole = lexicon(), left + right
-    counts = (
-        book.value("articles", whole),
-        book.value("articles", f"{left}-{right}"),
-        *(book.value(column, left) for column in ("articles", "hyphen_left", "closed_left")),
-        *(book.value(column, right) for column in ("articles", "hyphen_right", "closed_right")),
-    )
-    # In halves of a bit.
-    bits = [((count + 1) ** 2).bit_length() for count in counts]
-    leanings = bits[3] - bits[4], bits[6] - bits[7]
-    return (
-        *bits,
-        *leanings,
-        sum(leanings),
-        bits[1] - bits[0],
-        *(book.value("level", part) for part in (left, right, whole)),
-        book.value("name_level", whole) < UNLISTED or book.value("cited_capital", whole) > 0,
-        surprise(whole) - surprise(left) - surprise(right),
-        len(left),
-        len(right),
-        *(part.isalpha() + 2 * part.isdigit() for part in (left, right)),
-        next((at for at, ending in enumerate(_ENDINGS) if right.endswith(ending)), -1),
-        *map(word_hash, (left, right)),
-    )
+def _described(lefts: list[str], rights: list[str]) -> dict[str, Ints]:
+    """What the lexicon knows of each pair of parts. `closed` is `lowresource`, and `open` is `low-resource`."""
+    book, wholes = lexicon(), list(map(str.__add__, lefts, rights))
+
+    def each(function: Callable[[str], int], words: Iterable[str]) -> Ints:
+        return np.fromiter(map(function, words), np.int64, len(lefts))
+
+    def entries(words: Iterable[str]) -> Ints:
+        return np.fromiter(map(book.rows.get, words, itertools.repeat(0)), np.intp, len(lefts))
+
+    def half_bits(column: str, rows: Ints) -> Ints:
+        exponents: Ints = np.frexp((book.columns[column].take(rows) + 1.0) ** 2)[1]
+        return exponents
+
+    closed, opened = entries(wholes), entries(map("{}-{}".format, lefts, rights))
+    cues = {"closed": half_bits("articles", closed), "open": half_bits("articles", opened)}
+    for side, parts in {"left": lefts, "right": rights}.items():
+        rows = entries(parts)
+        hyphens, compounds = half_bits(f"hyphen_{side}", rows), half_bits(f"closed_{side}", rows)
+        # A part's leaning is how much more often it stands beside a hyphen than in a closed compound.
+        own = {"hyphens": hyphens, "closed": compounds, "leaning": hyphens - compounds, "length": each(len, parts)}
+        own |= {"articles": half_bits("articles", rows), "level": book.columns["level"].take(rows)}
+        own["shape"] = each(str.isalpha, parts) + 2 * each(str.isdigit, parts)
+        cues |= {f"{side}_{name}": cue for name, cue in own.items()} | {side: each(word_hash, parts)}
+    is_name = (book.columns["name_level"].take(closed) < UNLISTED) | (book.columns["cited_capital"].take(closed) > 0)
+    endings = [np.fromiter(map(str.endswith, rights, itertools.repeat(ending)), np.bool_) for ending in _ENDINGS]
+    return cues | {
+        "leaning": cues["left_leaning"] + cues["right_leaning"],
+        "preference": cues["open"] - cues["closed"],
+        "level": book.columns["level"].take(closed),
+        "is_name": is_name.astype(np.int8),
+        "gain": each(surprise, wholes) - each(surprise, lefts) - each(surprise, rights),
+        "right_ending": np.select(endings, list(range(len(_ENDINGS))), -1),
+    }
 
 
 def hyphen_cases(draft: Draft, places: Ints, halves: Sequence[tuple[str, str]], standing: Ints | int) -> Cases:
@@ -59,9 +63,8 @@ def hyphen_cases(draft: Draft, places: Ints, halves: Sequence[tuple[str, str]], 
     which = np.fromiter(map({pair: at for at, pair in enumerate(known)}.__getitem__, halves), np.intp, len(halves))
     written = [(head.rpartition("-")[2], tail.partition("-")[0]) for head, tail in known]
     parts = [(left.lower(), right.lower()) for left, right in written]
-    names = _DESCRIBED.split()
-    described = np.array([_describe(*pair) for pair in parts], np.int64).reshape(-1, len(names)).take(which, axis=0)
-    cues: dict[str, Ints] = dict(zip(names, described.T, strict=True))
+    described = _described([left for left, _ in parts], [right for _, right in parts])
+    cues = {name: cue.take(which) for name, cue in described.items()}
 
     forms = [form for left, right in parts for form in (left + right, f"{left}-{right}", left, right)]
     codes = words.find(forms).reshape(-1, 4).take(which, axis=0).T

@@ -36,6 +36,8 @@ _MODIFIERS = tag_set(tags.ADJ, tags.NUM, tags.ADV, tags.ADP, tags.DET)
 
 def syllable_odds(draft: Draft, places: Ints, halves: Sequence[tuple[str, str]], standing: int) -> Ints:
     """The odds that a hyphen at the end of a line, between these halves, only marks a syllable of one word."""
+    if not halves:
+        return np.zeros(0, np.int32)
     verdicts = LINE_END.weigh(draft, hyphen_cases(draft, places, halves, standing))
     # A few lines show too little of whether the typesetter breaks words.
     is_short = draft.in_documents(places, draft.lengths < _TELLING_LENGTH)

@@ -82,7 +82,10 @@ def lost_candidates(draft: Draft) -> tuple[Cases, Halves]:
     plain = words.having(HAS_LETTER | OPENS_ALNUM) & (words.trait("length") > 2) & in_use(draft)
     plain &= words.having(HAS_HYPHEN, lacking=HAS_STOP) | ~words.having(HAS_MARK) | words.having(HAS_DIGIT | ENDS_ALNUM)
     plain &= words.trait("lower") == np.arange(len(plain))
-    listed = words.results(_cuts, plain & (words.listed("articles") < _ESTABLISHED))
+    codes = np.flatnonzero(plain & (words.listed("articles") < _ESTABLISHED))
+    is_compound = np.fromiter(map(_parts_of_compounds()[0].__contains__, words.spell(codes)), np.bool_, len(codes))
+    is_new = ((words.listed("articles") < 2) & (words.listed("level") > 70)) | words.having(HAS_HYPHEN)
+    listed = words.results(_cuts, words.mask(codes[is_compound | is_new.take(codes)]))
     # Only a word's own document vouches for a hyphen that the lexicon does not see.
     shown: dict[tuple[int, int], set[int]] = defaultdict(set)
     hyphenated = words.results(_closed_forms, plain & words.having(HAS_HYPHEN))

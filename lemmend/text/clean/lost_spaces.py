@@ -13,12 +13,12 @@ from lemmend.text import tags
 from lemmend.text.arrays import Bools
 from lemmend.text.changes import Piece, Proposal
 from lemmend.text.clean.compounds import hyphen_density
-from lemmend.text.clean.judge import LEAST_ODDS, Cases, Judge
+from lemmend.text.clean.judge import LEAST_ODDS, LEAST_SUGGESTED, Cases, Judge
 from lemmend.text.clean.pieces import in_use, piece
 from lemmend.text.clean.readings import Option, Readings, likeliest, proposals
 from lemmend.text.clean.surprise import COMMON_BITS, familiar_words
 from lemmend.text.draft import Draft
-from lemmend.text.lexicon import lexicon, remembered
+from lemmend.text.lexicon import PAIR_GRADES, lexicon, remembered
 from lemmend.text.rules import rule
 from lemmend.text.words import ENDS_ALNUM, HAS_DIGIT, HAS_LETTER, HAS_STOP, OPENS_ALNUM
 
@@ -128,4 +128,8 @@ def lost_space(draft: Draft) -> Iterator[Proposal]:
     """Words ran together: `thegreater` is `the greater`. Compounds such as `dataset` stay."""
     readings, cases = candidates(draft)
     odds = JUDGE.weigh(draft, cases).odds
+    # `genomewide` has lost its hyphen, however many spaces its document has lost.
+    as_phrase = np.array((0, *PAIR_GRADES)).take(cases.cues["new_inner"]) + cases.cues["phrase_uses"]
+    is_compound = (cases.cues["compound_articles"] + cases.cues["compound_uses"] > as_phrase) & (readings.counts == 2)
+    odds[is_compound] = np.minimum(odds[is_compound], LEAST_SUGGESTED - 1)
     return proposals(draft, readings, np.where(_is_no_word(cases), np.maximum(odds, LEAST_ODDS), odds), _parts)

@@ -37,18 +37,18 @@ _RARE = 20
 _LEAST_CASES, _MOST_TOKENS_A_CASE = 3, 1000
 
 _VERBS = tags.tag_set(tags.AUX, tags.VERB)
-_ALIKE = str.maketrans("bcu01i!|/tf5", "henollllllss")
+_ALIKE = bytes.maketrans(b"bcu01i!|/tf5", b"henollllllss")
 _DIGITS = str.maketrans("lio", "110")
 _YEAR = re.compile(r"1[5-9]\d\d|20[0-2]\d")
 
 
-def _outline(word: str) -> str:
+def _outline(word: str) -> bytes:
     """The same for words that look alike: `tbe` and `the`, `govemment` and `government`."""
-    return word.replace("rn", "m").replace("li", "h").translate(_ALIKE)
+    return word.replace("rn", "m").replace("li", "h").encode().translate(_ALIKE)
 
 
 @remembered
-def _everyday_words() -> tuple[frozenset[str], dict[tuple[int, str], list[str]]]:
+def _everyday_words() -> tuple[frozenset[bytes], dict[tuple[int, str], list[str]]]:
     """Their outlines; and the long ones by their length and each half, one of which a misread letter leaves whole."""
     everyday = [word for word in familiar_words(_EVERYDAY_BITS) if lexicon().value("level", word) <= 35]
     halves = defaultdict(list)

@@ -29,8 +29,7 @@ _LONGEST_SCRAP = 4
 _PHRASE_GRADE = 5
 _SPACE_BITS = 1
 _CODE = r"^\pL[\pL\d]+\d$"
-# A source text has the spaces that its PDF had. Only this many other plain cases show that they cannot be trusted.
-_LEAST_AGAINST_SOURCE = 2
+_EVERYDAY_LEVEL = 35
 
 
 @rule("user-join", any_language=True, overrides_protection=True)
@@ -63,7 +62,7 @@ def _loose_gaps(draft: Draft) -> tuple[Bools, Bools]:
     """After which tokens a word might go on, and after which it might do so in more than two pieces."""
     words = draft.words
     length, case = words.trait("length"), words.trait("case")
-    is_word = ((words.listed("level") <= 35) & (length > 2)) | words.among(tags.FUNCTION_WORDS)
+    is_word = ((words.listed("level") <= _EVERYDAY_LEVEL) & (length > 2)) | words.among(tags.FUNCTION_WORDS)
     # One small code a string keeps this to a few passes over the tokens.
     letters, small, capitals, short, scrap = 1, 2, 4, 8, 16
     kinds = letters * words.having(ALPHA) + small * (case == 0) + capitals * (case == UPPER)
@@ -76,7 +75,7 @@ def _loose_gaps(draft: Draft) -> tuple[Bools, Bools]:
 
 
 def _is_everyday(word: str) -> bool:
-    return word in tags.FUNCTION_WORDS or lexicon().value("level", word) <= (35 if len(word) > 2 else 10)
+    return word in tags.FUNCTION_WORDS or lexicon().value("level", word) <= (_EVERYDAY_LEVEL if len(word) > 2 else 10)
 
 
 def candidates(draft: Draft) -> tuple[Readings, Cases]:
@@ -134,8 +133,10 @@ def split_word(draft: Draft) -> Iterator[Proposal]:
     """Spaces fell inside a word: `compu ter` is `computer`, and `a b s t r a c t` is `abstract`. Phrases of real
     words, such as `may be`, stay."""
     readings, cases = candidates(draft)
-    odds, _, others = JUDGE.weigh(draft, cases)
-    allowed = (others >= _LEAST_AGAINST_SOURCE) | ~crosses(draft, readings.starts, readings.ends, in_source)
+    odds = JUDGE.weigh(draft, cases).odds
+    # A source text has the stray spaces that its PDF had. Its space stands unless a piece beside it is no word.
+    has_scrap = (cases.cues["old_level"] > _EVERYDAY_LEVEL) | (cases.cues["old_rarest_length"] <= 2)
+    allowed = has_scrap | ~crosses(draft, readings.starts, readings.ends, in_source)
     return proposals(draft, readings, odds, _whole, allowed)
 
 

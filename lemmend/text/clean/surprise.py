@@ -62,6 +62,7 @@ def listed_surprises() -> Ints:
     return bits
 
 
+@remembered
 def surprise(word: str) -> int:
     """For any string in lower case."""
     if word.isdecimal():
