@@ -12,6 +12,8 @@ REPAIRS = [
     ("line-end-hyphen", "her mother- in- law came", "her mother-in-law came"),
     ("line-end-hyphen", "a rain- cloud passed", "a rain-cloud passed"),
     ("odd-hyphen", "high‑risk loans in bank⁃ing", "high-risk loans in banking"),
+    ("odd-hyphen", "marc‐andré cut a 15‐nt up‐regulated probe", "marc-andré cut a 15-nt up-regulated probe"),
+    ("line-end-hyphen", "the oak- bench broke", "the oak-bench broke"),
     ("split-word", "the univer sity was closed", "the university was closed"),
     ("split-word", "the tempe | rature rose", "the temperature rose"),
     ("split-at-ligature", "a di ffi cult task", "a difficult task"),
@@ -71,6 +73,8 @@ SOUND = [
     "the bookkeeper read ggaatt in the sequence",
     "research & development ; arts & crafts ;",
     "the vitamin b12 and the layer3 switch",
+    "They sailed from Ithome to Orthe with ExpiresDefault",
+    "a nonstandard socioeconomic measure of long-term well-being",
     "we re-cover the chairs and re-sign the lease",
     "we recieve teh goverment report with a seperate apendix",
 ]

@@ -19,6 +19,8 @@ _ENDINGS = ("s", "ed", "ing", "ly")
 
 # How the word in question stands in the draft.
 APART, CLOSED, OPEN = range(3)
+# The `shape` of a part that has only letters, and the count in half bits of a form that no article has.
+LETTERS = UNUSED = 1
 
 
 def _described(lefts: list[str], rights: list[str]) -> dict[str, Ints]:

@@ -43,7 +43,13 @@ def _suspended(word: str) -> Sequence[Piece] | None:
     is_word = len(part) > 2 and (book.value("hyphen_left", part) > 1 or book.is_word(part, 50))
     is_name = len(part) > 2 and found[2] == "and" and part in book.rows
     first = f"{head}{hyphen}{part}-"
-    is_part = is_word or is_name or part in tags.PREFIXES or not (part.isascii() and part.isalpha()) or len(part) == 1
+    is_part = (
+        is_word
+        or is_name
+        or part in tags.PREFIXES
+        or not (part.isascii() and part.isalpha())
+        or (len(part) == 1 and found[2] == "and")
+    )
     return [Piece(first, first, tags.ADJ), piece(found[2])] if is_part else None
 
 

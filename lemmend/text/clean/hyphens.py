@@ -9,14 +9,15 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from lemmend.text import tags
-from lemmend.text.arrays import Ints, joined, ranges, run_starts
+from lemmend.text.arrays import Bools, Ints, joined, ranges, run_starts
 from lemmend.text.changes import Piece, Proposal, Replacements, Rewrite
-from lemmend.text.clean.compounds import APART, hyphen_cases
+from lemmend.text.clean.compounds import APART, LETTERS, UNUSED, hyphen_cases
 from lemmend.text.clean.gaps import in_table, is_parted
-from lemmend.text.clean.judge import LEAST_ODDS, Judge
+from lemmend.text.clean.judge import LEAST_ODDS, PLAIN, Judge
 from lemmend.text.clean.pieces import piece
+from lemmend.text.clean.trees import Cues
 from lemmend.text.draft import Draft
-from lemmend.text.lexicon import lexicon
+from lemmend.text.lexicon import TITLE, lexicon
 from lemmend.text.models import probability
 from lemmend.text.morphology import lemma_of
 from lemmend.text.rules import rule
@@ -29,6 +30,7 @@ HYPHENS = "-‐‑⁃\xad"
 SUSPENDERS = ("and", "or", "to")
 _ODD_HYPHEN = re.compile(r"(?<=[^\W_])[‐‑⁃](?=[^\W_])")
 _MOST_HYPHENS = 5
+_EVERYDAY_LEVEL = 35
 _TELLING_LENGTH = 500
 _NOMINAL = tag_set(tags.NOUN, tags.PROPN)
 _MODIFIERS = tag_set(tags.ADJ, tags.NUM, tags.ADV, tags.ADP, tags.DET)
@@ -38,10 +40,21 @@ def syllable_odds(draft: Draft, places: Ints, halves: Sequence[tuple[str, str]],
     """The odds that a hyphen at the end of a line, between these halves, only marks a syllable of one word."""
     if not halves:
         return np.zeros(0, np.int32)
-    verdicts = LINE_END.weigh(draft, hyphen_cases(draft, places, halves, standing))
+    cases = hyphen_cases(draft, places, halves, standing)
+    verdicts = LINE_END.weigh(draft, cases)
     # A few lines show too little of whether the typesetter breaks words.
-    is_short = draft.in_documents(places, draft.lengths < _TELLING_LENGTH)
-    return np.where(is_short, verdicts.alone, verdicts.odds)
+    odds = np.where(draft.in_documents(places, draft.lengths < _TELLING_LENGTH), verdicts.alone, verdicts.odds)
+    return np.where(_form_shows_hyphen(cases.cues), np.minimum(odds, -PLAIN), odds)
+
+
+def _form_shows_hyphen(cues: Cues) -> Bools:
+    """No typesetter breaks a word at a digit or before a capital; and everyday words make a new compound with one."""
+    has_other_signs = (cues["left_shape"] != LETTERS) | (cues["right_shape"] != LETTERS)
+    are_words = np.maximum(cues["left_level"], cues["right_level"]) <= _EVERYDAY_LEVEL
+    are_words &= np.minimum(cues["left_length"], cues["right_length"]) > 2
+    is_new = (cues["closed"] == UNUSED) & (cues["closed_uses"] == 0) & (cues["level"] > _EVERYDAY_LEVEL)
+    shown: Bools = has_other_signs | (cues["right_case"] == TITLE) | (are_words & is_new)
+    return shown
 
 
 def is_suspended(left: str, right: str) -> bool:
@@ -99,9 +112,14 @@ def odd_hyphen(draft: Draft) -> Iterator[Rewrite]:
     parted = [found[code] for code in draft.token.take(places).tolist()]
     halves = [pair for parts in parted for pair in itertools.pairwise(parts)]
     owners = np.repeat(places, np.array([len(parts) - 1 for parts in parted], np.intp))
-    odds = iter(syllable_odds(draft, owners, halves, APART).tolist())
+    # Inside a line a hyphen is the writer's, unless it leaves a mere syllable of a known word.
+    book = lexicon()
+    is_broken = [
+        (left + right).lower() in book.rows and book.value("level", right.lower()) > 50 for left, right in halves
+    ]
+    goes = iter(((syllable_odds(draft, owners, halves, APART) >= LEAST_ODDS) & np.array(is_broken, np.bool_)).tolist())
     for place, parts in zip(places.tolist(), parted, strict=True):
-        word = parts[0] + "".join("-" * (next(odds) < LEAST_ODDS) + part for part in parts[1:])
+        word = parts[0] + "".join("-" * (not next(goes)) + part for part in parts[1:])
         tag = draft.tag.item(place)
         yield place, place + 1, [Piece(word, lemma_of(word.lower(), tag), tag)]
 

@@ -12,12 +12,12 @@ import pyarrow.compute as pc
 from lemmend.text import tags
 from lemmend.text.arrays import Ints, numbers, run_starts
 from lemmend.text.changes import Piece, Proposal
-from lemmend.text.clean.compounds import CLOSED, OPEN, hyphen_cases, hyphen_density
+from lemmend.text.clean.compounds import CLOSED, OPEN, UNUSED, hyphen_cases, hyphen_density
 from lemmend.text.clean.judge import LEAST_ODDS, LEAST_SUGGESTED, Cases, Judge
 from lemmend.text.clean.links import is_link
 from lemmend.text.clean.pieces import in_use, piece
 from lemmend.text.draft import Draft
-from lemmend.text.lexicon import lexicon, remembered
+from lemmend.text.lexicon import UNLISTED, lexicon, remembered
 from lemmend.text.models import probability
 from lemmend.text.morphology import lemma_of, likely_tag
 from lemmend.text.rules import rule
@@ -31,6 +31,8 @@ Halves = list[tuple[str, str]]
 _ESTABLISHED = 300
 # A known word may end a new compound if this many articles have it; after an unknown part, if it ends this many.
 _LEAST_ARTICLES, _LEAST_COMPOUNDS = 5, 10
+# In 2,000 words.
+_HARDLY_ANY_HYPHENS = 8
 # One odd hyphen may be the writer's: `re-cover`, `to-day`. It takes this many other plain cases to show damage.
 _LEAST_OTHER_STRAYS = 2
 
@@ -171,6 +173,11 @@ def lost_hyphen(draft: Draft) -> Iterator[Proposal]:
     odds = LOST.weigh(draft, cases).odds
     # What the document shows outranks the model, but for codes, which writers spell both ways: `trem1`, `trem-1`.
     odds = np.where(cases.cues["vouched"] & draft.has(cases.places, ALPHA), np.maximum(odds, LEAST_ODDS), odds)
+    # `nonstandard` is right as it stands, unless this writer prefers the hyphen or the document has lost them all.
+    cues = cases.cues
+    is_standard = (cues["preference"] <= 0) & ((cues["closed"] > UNUSED) | (cues["level"] < UNLISTED))
+    stays = is_standard & (cues["habit"] <= 0) & (cues["density"] > _HARDLY_ANY_HYPHENS)
+    odds = np.where(stays, np.minimum(odds, LEAST_ODDS - 1), odds)
     for row, place, chance in _best(cases, odds):
         word = "-".join(halves[row])
         last, tag = word.rpartition("-")[2], draft.tag.item(place)

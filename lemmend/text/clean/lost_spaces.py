@@ -18,7 +18,7 @@ from lemmend.text.clean.pieces import in_use, piece
 from lemmend.text.clean.readings import Option, Readings, likeliest, proposals
 from lemmend.text.clean.surprise import COMMON_BITS, familiar_words
 from lemmend.text.draft import Draft
-from lemmend.text.lexicon import PAIR_GRADES, lexicon, remembered
+from lemmend.text.lexicon import PAIR_GRADES, TITLE, lexicon, remembered
 from lemmend.text.rules import rule
 from lemmend.text.words import ENDS_ALNUM, HAS_DIGIT, HAS_LETTER, HAS_STOP, OPENS_ALNUM
 
@@ -30,7 +30,10 @@ _LONGEST_PART = 20
 _ESTABLISHED = 12
 # Beside a word this common, the rest may be a name or a term that we lack: `ofbergamo`.
 _VERY_COMMON_BITS = 12
+# A line has this many words, which are this many bits likelier than the string. `and` and `the` are small words.
 _WORDS_IN_A_LINE, _SURE_GAIN, _SMALL_BITS = 5, 20, 10
+# It takes this many other plain cases in its document to part what looks like a name.
+_LEAST_AGAINST_A_NAME = 8
 _SMALL_WORDS = "|".join(sorted(word for word in tags.FUNCTION_WORDS if len(word) > 1))
 _GLUED = rf"(?i)^({_SMALL_WORDS})|({_SMALL_WORDS})$|^\d+[a-z]{{3,}}$|^[a-z]{{4,}}\d+$"
 _NUMBER_AND_WORD = re.compile(r"(\d+)([a-z]{2,})|([a-z]{2,})(\d+)")
@@ -127,9 +130,14 @@ def _is_no_word(cases: Cases) -> Bools:
 def lost_space(draft: Draft) -> Iterator[Proposal]:
     """Words ran together: `thegreater` is `the greater`. Compounds such as `dataset` stay."""
     readings, cases = candidates(draft)
-    odds = JUDGE.weigh(draft, cases).odds
+    odds, _, others = JUDGE.weigh(draft, cases)
     # `genomewide` has lost its hyphen, however many spaces its document has lost.
     as_phrase = np.array((0, *PAIR_GRADES)).take(cases.cues["new_inner"]) + cases.cues["phrase_uses"]
     is_compound = (cases.cues["compound_articles"] + cases.cues["compound_uses"] > as_phrase) & (readings.counts == 2)
     odds[is_compound] = np.minimum(odds[is_compound], LEAST_SUGGESTED - 1)
-    return proposals(draft, readings, np.where(_is_no_word(cases), np.maximum(odds, LEAST_ODDS), odds), _parts)
+    odds = np.where(_is_no_word(cases), np.maximum(odds, LEAST_ODDS), odds)
+    # A capital marks a name, such as `Ithome` or `ExpiresDefault`, unless it only opens the sentence.
+    case = draft.words.trait("case").take(draft.token.take(cases.places))
+    has_initial = np.array([word[0].isupper() for word in draft.spell(cases.places)], np.bool_)
+    is_name = has_initial & ~(draft.opens.take(cases.places) & (case == TITLE))
+    return proposals(draft, readings, odds, _parts, ~is_name | (others >= _LEAST_AGAINST_A_NAME))
