@@ -25,7 +25,7 @@ RATE_BITS = (3.5, 10)
 _SYLLABLE = re.compile(
     r"(?<=\w[aeiouy])(?=[^aeiouy][aeiouy]\w*\w)|(?<=[aeiouy][^aeiouy])(?=[^aeiouy]+[aeiouy])|(?=ing)"
 )
-_EXACT = {"st", "th", "ch", "sh", "ph"}
+_ONE_SOUND = {"st", "th", "ch", "sh", "ph"}
 
 
 def chances(length: int, rng: random.Random, clean_share: float = CLEAN_SHARE) -> list[float]:
@@ -65,7 +65,7 @@ def syllable_cut(word: str, rng: random.Random) -> int:
     cuts = [
         found.start()
         for found in _SYLLABLE.finditer(lower)
-        if lower[found.start() - 1 : found.start() + 1] not in _EXACT
+        if lower[found.start() - 1 : found.start() + 1] not in _ONE_SOUND
     ]
     cuts += [cut for cut in inner if book.value("closed_left", lower[:cut]) > 9 and book.is_word(lower[cut:], 35)]
     return rng.choice([cut for cut in cuts if cut in inner] or [0])
@@ -79,7 +79,8 @@ def hyphenate(tokens: list[str], at: int, rng: random.Random) -> tuple[int, list
 
 def damaged(shard: Shard, damage: Damage, seed: int) -> Shard:
     rng, table = random.Random(seed), shard.tokens
-    tokens, rows, new = table["token"].to_pylist(), [], []
+    tokens, rows = table["token"].to_pylist(), []
+    new: list[str] = []
     lengths = np.bincount(codes_in(table["doc_id"], shard.documents["doc_id"])).tolist()
     for start, end in itertools.pairwise([0, *itertools.accumulate(lengths)]):
         own, reached = tokens[start:end], 0
@@ -103,7 +104,8 @@ def misread(words: list[str], rng: random.Random) -> Iterator[str]:
         for _ in range(rng.choice([1, 1, 1, 2]) if chance and word.isalnum() and rng.random() < chance else 0):
             possible = [(printed, read) for printed, read in habits if printed in seen]
             if seen.isdigit():
-                seen = seen.replace(*rng.choice(["1l", "1i", "0o"]), 1)
+                digit, letter = rng.choice([("1", "l"), ("1", "i"), ("0", "o")])
+                seen = seen.replace(digit, letter, 1)
             elif possible and rng.random() < 0.8:
                 printed, read = rng.choice(possible)
                 at = rng.choice([found.start() for found in re.finditer(re.escape(printed), seen)])

@@ -219,7 +219,8 @@ def spelling_model(words: Iterable[str]) -> np.ndarray:
         novelty = 2 * (counts > 0).sum(axis=1, keepdims=True) + 1
         shorter = np.tile(chances, (len(counts) // len(chances), 1))
         chances = (counts + novelty * shorter) / (counts.sum(axis=1, keepdims=True) + novelty)
-    return np.rint(-np.log2(chances.ravel()) * surprise.PARTS_OF_A_BIT).clip(0, 60).astype(np.uint8)
+    parts: np.ndarray = np.rint(-np.log2(chances.ravel()) * surprise.PARTS_OF_A_BIT)
+    return parts.clip(0, 15 * surprise.PARTS_OF_A_BIT).astype(np.uint8)
 
 
 def write_spelling_model() -> None:

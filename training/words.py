@@ -84,7 +84,7 @@ def is_taught(draft: Draft, places: Ints) -> Bools:
 
 def train_judge(judge: Judge, lessons: Iterable[Lesson], repeats: int = CLEAN_REPEATS) -> None:
     lessons = [(draft, cases, right, known & is_taught(draft, cases.places)) for draft, cases, right, known in lessons]
-    trees.fit(judge.alone, [(cases.cues, *truth) for _, cases, *truth in lessons], 144, even=True)
+    trees.fit(judge.alone, [(cases.cues, right, known) for _, cases, right, known in lessons], 144, even=True)
     second = []
     for draft, cases, right, known in lessons:
         cues = in_document(draft, cases, judge.alone.score(cases.cues))

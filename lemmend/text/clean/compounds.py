@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lemmend.text.arrays import Ints, distinct
 from lemmend.text.clean.judge import Cases
@@ -66,7 +68,7 @@ def hyphen_cases(draft: Draft, places: Ints, halves: Sequence[tuple[str, str]], 
     written = [(head.rpartition("-")[2], tail.partition("-")[0]) for head, tail in known]
     parts = [(left.lower(), right.lower()) for left, right in written]
     described = _described([left for left, _ in parts], [right for _, right in parts])
-    cues = {name: cue.take(which) for name, cue in described.items()}
+    cues: dict[str, NDArray[Any]] = {name: cue.take(which) for name, cue in described.items()}
 
     forms = [form for left, right in parts for form in (left + right, f"{left}-{right}", left, right)]
     codes = words.find(forms).reshape(-1, 4).take(which, axis=0).T

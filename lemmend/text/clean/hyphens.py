@@ -17,7 +17,7 @@ from lemmend.text.clean.judge import LEAST_ODDS, PLAIN, Judge
 from lemmend.text.clean.pieces import piece
 from lemmend.text.clean.trees import Cues
 from lemmend.text.draft import Draft
-from lemmend.text.lexicon import TITLE, lexicon
+from lemmend.text.lexicon import TITLE, UNLISTED, lexicon
 from lemmend.text.models import probability
 from lemmend.text.morphology import lemma_of
 from lemmend.text.rules import rule
@@ -48,9 +48,10 @@ def syllable_odds(draft: Draft, places: Ints, halves: Sequence[tuple[str, str]],
 
 
 def _form_shows_hyphen(cues: Cues) -> Bools:
-    """No typesetter breaks a word at a digit or before a capital; and everyday words make a new compound with one."""
+    """No typesetter breaks a word at a digit or before a capital; and whole words make a new compound with one."""
     has_other_signs = (cues["left_shape"] != LETTERS) | (cues["right_shape"] != LETTERS)
-    are_words = np.maximum(cues["left_level"], cues["right_level"]) <= _EVERYDAY_LEVEL
+    is_rare_word = (cues["right_level"] < UNLISTED) & (cues["right_length"] > 5) & (cues["level"] == UNLISTED)
+    are_words = (cues["left_level"] <= _EVERYDAY_LEVEL) & ((cues["right_level"] <= _EVERYDAY_LEVEL) | is_rare_word)
     are_words &= np.minimum(cues["left_length"], cues["right_length"]) > 2
     is_new = (cues["closed"] == UNUSED) & (cues["closed_uses"] == 0) & (cues["level"] > _EVERYDAY_LEVEL)
     shown: Bools = has_other_signs | (cues["right_case"] == TITLE) | (are_words & is_new)

@@ -5,14 +5,16 @@ from __future__ import annotations
 import dataclasses
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from lemmend.text import tags
 from lemmend.text.arrays import Ints, numbers, run_starts
 from lemmend.text.changes import Piece, Proposal
-from lemmend.text.clean.compounds import CLOSED, OPEN, UNUSED, hyphen_cases, hyphen_density
+from lemmend.text.clean.compounds import CLOSED, OPEN, hyphen_cases, hyphen_density
 from lemmend.text.clean.judge import LEAST_ODDS, LEAST_SUGGESTED, Cases, Judge
 from lemmend.text.clean.links import is_link
 from lemmend.text.clean.pieces import in_use, piece
@@ -111,7 +113,7 @@ def lost_candidates(draft: Draft) -> tuple[Cases, Halves]:
     halves = [(word[:cut], word[cut:]) for _, word, cut in rows]
     places = np.array([place for place, _, _ in rows], np.intp)
     cases = hyphen_cases(draft, places, halves, CLOSED)
-    more = {"density": hyphen_density(draft, places)}
+    more: dict[str, NDArray[Any]] = {"density": hyphen_density(draft, places)}
     # For a word that the lexicon lacks, the document's own habit is all there is to go by.
     habit = cases.cues["open_uses"] - cases.cues["closed_uses"] - cases.cues["repeats"]
     is_listed = words.trait("entry").take(draft.token.take(places)) > 0
@@ -175,7 +177,7 @@ def lost_hyphen(draft: Draft) -> Iterator[Proposal]:
     odds = np.where(cases.cues["vouched"] & draft.has(cases.places, ALPHA), np.maximum(odds, LEAST_ODDS), odds)
     # `nonstandard` is right as it stands, unless this writer prefers the hyphen or the document has lost them all.
     cues = cases.cues
-    is_standard = (cues["preference"] <= 0) & ((cues["closed"] > UNUSED) | (cues["level"] < UNLISTED))
+    is_standard = (cues["preference"] < 0) & (cues["level"] < UNLISTED)
     stays = is_standard & (cues["habit"] <= 0) & (cues["density"] > _HARDLY_ANY_HYPHENS)
     odds = np.where(stays, np.minimum(odds, LEAST_ODDS - 1), odds)
     for row, place, chance in _best(cases, odds):

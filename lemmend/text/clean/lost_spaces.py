@@ -134,6 +134,7 @@ def lost_space(draft: Draft) -> Iterator[Proposal]:
     # `genomewide` has lost its hyphen, however many spaces its document has lost.
     as_phrase = np.array((0, *PAIR_GRADES)).take(cases.cues["new_inner"]) + cases.cues["phrase_uses"]
     is_compound = (cases.cues["compound_articles"] + cases.cues["compound_uses"] > as_phrase) & (readings.counts == 2)
+    is_compound &= cases.cues["new_last_bits"] >= _SMALL_BITS
     odds[is_compound] = np.minimum(odds[is_compound], LEAST_SUGGESTED - 1)
     odds = np.where(_is_no_word(cases), np.maximum(odds, LEAST_ODDS), odds)
     # A capital marks a name, such as `Ithome` or `ExpiresDefault`, unless it only opens the sentence.

@@ -58,4 +58,4 @@ def pair_uses(draft: Draft, docs: Ints, lefts: Ints, rights: Ints, apart: int) -
     pairs, _ = distinct(np.append(firsts, lefts) << 32 | np.append(seconds, rights))
     groups, _ = distinct(pairs << 32 | np.append(draft.doc(places), docs))
     uses: Ints = np.bincount(groups[: len(places)], minlength=len(groups)).take(groups[len(places) :])
-    return uses * (lefts != EDGE) * (rights != EDGE)
+    return np.where((lefts != EDGE) & (rights != EDGE), uses, 0)

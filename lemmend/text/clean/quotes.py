@@ -25,7 +25,7 @@ MODEL = Model(
 )
 
 SPEECH = word_list("speech_verbs")
-CURLY = {'"': "“”", "'": "‘’"}
+CURLY = {'"': ("“", "”"), "'": ("‘", "’")}
 # The odds against a quotation that goes on for this many tokens more, up to three times; against a quote without its
 # partner; and against a lone apostrophe where no plural's possessive, minute or prime explains it.
 _LONG_QUOTATION, _LENGTHY, _UNPAIRED, _LONE_APOSTROPHE = 60, UNIT, 8 * UNIT, 4 * UNIT

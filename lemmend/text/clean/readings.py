@@ -150,7 +150,7 @@ class _Comparison:
         cues |= {"own_gain": self.own_gain, "fit": self.fit, "worth": self.worth, "damage": readings.damage}
         cues["gain"] = old.over(np.add, old.bits) - new.over(np.add, new.bits) - readings.damage
         cues["repeats"] = np.bincount(groups).take(groups)
-        cues["has_digit"] = draft.has(readings.starts, HAS_DIGIT)
+        cues["has_digit"] = draft.has(readings.starts, HAS_DIGIT).view(np.int8)
         # Initials and commas mark a name, and lone letters a formula.
         for name, places in {"before": readings.starts - 1, "after": readings.ends}.items():
             codes = words.trait("lower").take(draft.token.take(places))

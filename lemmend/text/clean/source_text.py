@@ -34,8 +34,7 @@ def _layout(alignment: Alignment) -> Ints:
     line = np.maximum.accumulate(np.searchsorted(newlines, alignment.starts) * alignment.found)
     crossed = np.diff(line, prepend=line[:1]) * alignment.found
     ends_paragraph = (crossed > 1) | (widths.take(line - 1) < 0.7 * full_width) | (full_width > 200)
-    layout: Ints = (crossed > 0) * np.where(ends_paragraph, PARAGRAPH_BREAK, LINE_BREAK).astype(np.int8)
-    return layout
+    return np.where(crossed > 0, np.where(ends_paragraph, PARAGRAPH_BREAK, LINE_BREAK), 0).astype(np.int8)
 
 
 def _read(draft: Draft, number: int, text: str, has_hyphen: Bools) -> bool:
