@@ -10,7 +10,7 @@ from scipy import sparse
 
 from lemmend.text.arrays import Bools, Ints
 from lemmend.text.lexicon import DATA
-from lemmend.text.models import UNIT, Context
+from lemmend.text.models import Context
 from lemmend.text.sentences.annotation.network import MATRIX_UNIT, ROW_UNIT, Network
 
 Singles = NDArray[np.float32]
@@ -21,24 +21,22 @@ _LARGEST_WEIGHT = 127 / ROW_UNIT
 
 @dataclass
 class Drills:
-    """A network's examples. Each may have several right classes, and scores that the network only adds to."""
+    """A network's examples. Each may have several right classes."""
 
     network: Network
     slots: list[NDArray[np.uint16]] = field(default_factory=list)
     right: list[Bools] = field(default_factory=list)
-    bases: list[NDArray[np.int16]] = field(default_factory=list)
 
-    def add(self, context: Context, right: Bools, times: Ints | Bools, base: Ints | None = None) -> None:
+    def add(self, context: Context, right: Bools, times: Ints | Bools) -> None:
         """`right` has a row for each place and a column for each class. Each place counts so many `times`."""
         rows = np.repeat(np.arange(len(right)), times * right.any(axis=1))
         self.slots.append(np.stack([slot.take(rows).astype(np.uint16) for slot in self.network.slots(context)], axis=1))
         self.right.append(right[rows])
-        self.bases.append((np.zeros(right.shape) if base is None else base)[rows].astype(np.int16))
 
     def fit(self, epochs: int, rate: float = 0.05, dropout: float = 0.1) -> None:
         """AdaGrad, slowing to a stop. Dropping features at random keeps the general ones useful for unseen words."""
         network, rng = self.network, np.random.default_rng(0)
-        slots, right, bases = (np.concatenate(parts) for parts in (self.slots, self.right, self.bases))
+        slots, right = np.concatenate(self.slots), np.concatenate(self.right)
         rows = np.zeros((network.first_rows[-1], network.width), np.float32)
         matrix = rng.normal(0, network.width**-0.5, (network.width, network.classes)).astype(np.float32)
         row_squares, matrix_squares = np.full(len(rows), 0.02, np.float32), np.ones_like(matrix)
@@ -61,7 +59,7 @@ class Drills:
             chosen = sparse.csr_array((present, place.take(taken), bounds), (len(batch), len(used)))
             own = rows.take(used, axis=0)
             hidden = np.maximum(chosen @ own + bias, 0)
-            errors = _errors(hidden @ matrix + bases[batch].astype(np.float32) / UNIT, right[batch])
+            errors = _errors(hidden @ matrix, right[batch])
             row_slopes, matrix_slopes = chosen.T @ (errors @ matrix.T * (hidden > 0)), hidden.T @ errors
             step = rate * min(1, 2 * (1 - number / len(batches)))
             row_squares[used] += np.einsum("ij,ij->i", row_slopes, row_slopes) / network.width

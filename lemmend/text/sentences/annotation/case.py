@@ -39,7 +39,8 @@ def _agreed(draft: Draft, parts: Parts, scores: Ints) -> Ints:
     best = scores[np.arange(len(scores)), chosen]
     votes = np.stack([uses.total(np.maximum(own - best, -_STRONGEST_VOTE) * voting) for own in scores.T], axis=1)
     votes[uses.total(is_common) > 0, LOWER] = np.iinfo(np.int32).min
-    return np.where(voting, votes.argmax(axis=1).take(uses.groups), chosen)
+    agreed: Ints = np.where(voting, votes.argmax(axis=1).take(uses.groups), chosen)
+    return agreed
 
 
 def _sureness(draft: Draft, parts: Parts, scores: Ints, chosen: Ints) -> Floats:
