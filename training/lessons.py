@@ -17,6 +17,7 @@ from lemmend.text.draft import Draft
 from lemmend.text.ledger import Ledger
 from lemmend.text.lexicon import use_lexicon
 from lemmend.text.sentences import boundaries
+from lemmend.text.sentences.annotation.cues import styles
 from lemmend.text.shard import Shard
 from lemmend.text.words import ENDS_STOP
 from training.batches import OPTIONS, Batch, Truth
@@ -34,6 +35,7 @@ class Lesson:
     kind: str
     shard: Shard
     lexicon: Path
+    style: Ints
     # "" where the token is not in the right text, or its document is held out.
     spelling: pa.Array
     opens: Bools
@@ -43,7 +45,10 @@ class Lesson:
 
     def draft(self) -> Draft:
         use_lexicon(self.lexicon)
-        return sentences.draft_of(self.shard, OPTIONS)
+        draft = sentences.draft_of(self.shard, OPTIONS)
+        # The zones are dear to find again.
+        draft.placed("styles", self.style.copy)
+        return draft
 
 
 def _tags(draft: Draft, batch: Batch, taught: dict[tuple[str, str], Taught]) -> Ints:
@@ -74,10 +79,8 @@ def lessons(batches: Iterator[Batch], taught: dict[tuple[str, str], Taught]) -> 
         unseen &= batch.kind in ("pdf", "gum", "craft")
         known = (truth.found & ~unseen).tolist()
         spelling = pa.array([word * is_known for word, is_known in zip(truth.spelling, known, strict=True)])
-        tokens = draft.table(draft.words.array()).append_column(
-            "break_before", pa.array(draft.layout[draft.origin >= 0])
-        )
+        tokens = draft.table(draft.words.array())
         shard = dataclasses.replace(batch.shard, documents=batch.cleaned.documents, tokens=tokens)
         tag, cased_tag = _tags(draft, batch, taught)
         tag[unseen] = UNKNOWN
-        yield Lesson(batch.kind, shard, batch.lexicon, spelling, opens, tag, cased_tag)
+        yield Lesson(batch.kind, shard, batch.lexicon, styles(draft), spelling, opens, tag, cased_tag)

@@ -12,7 +12,7 @@ from lemmend.text.ledger import Ledger
 from lemmend.text.models import Context
 from lemmend.text.sentences import zones
 from lemmend.text.sentences.annotation import case, tagging
-from lemmend.text.sentences.annotation.cues import TITLE_STYLE, styles, word_cues
+from lemmend.text.sentences.annotation.cues import TITLE_STYLE, word_cues
 from lemmend.text.shard import UPOS
 from training.lessons import UNKNOWN, Lesson
 from training.networks import Drills
@@ -28,7 +28,6 @@ def with_capitals(lesson: Lesson, source: int) -> Draft:
     if source == tagging.GUESSED:
         Ledger(draft).run(case)
         return draft
-    styles(draft)
     which, strings = encoded(lesson.spelling)
     right = draft.words.codes(strings.to_pylist()).take(which)
     draft.token = np.where(draft.words.trait("lower").take(right) == draft.token, right, draft.token)
