@@ -10,8 +10,10 @@ from lemmend.text.changes import Replacements
 from lemmend.text.draft import Draft
 from lemmend.text.lexicon import TITLE, lexicon, word_list
 from lemmend.text.rules import rule
+from lemmend.text.sentences import zones
 from lemmend.text.sentences.annotation.cues import BYLINE_STYLE, TITLE_STYLE, styles
 from lemmend.text.sentences.annotation.spellings import PART, parts_of, spelling
+from lemmend.text.tags import PREFIXES
 from lemmend.text.words import HAS_CAPITAL, HAS_LETTER, LONGEST_WORD
 
 _SMALL_WORDS, _LIFE_SCIENCE = word_list("small_words"), word_list("life_science_words")
@@ -26,6 +28,7 @@ def _as_in_title(word: str, is_name: bool, follows_capital: bool) -> str:
         part = found[0]
         is_clitic = word[: found.start()].endswith(("'", "’")) or word.lower() in ("n't", "n’t")
         is_technical = lexicon().value("level", part) > 60 and (len(part) <= 3 or follows_capital)
+        is_technical &= part not in PREFIXES
         stays = part != part.lower() or part in _SMALL_WORDS or is_clitic
         return part if stays or (not is_name and (is_technical or len(part) == 1)) else spelling(part, TITLE)
 
@@ -34,13 +37,15 @@ def _as_in_title(word: str, is_name: bool, follows_capital: bool) -> str:
 
 @rule("title-case")
 def title_case(draft: Draft) -> Replacements:
-    """The input was lower-cased, and this word stands in the document's title or among its authors' names."""
+    """The input was lower-cased, and this word stands in a paper's title or among its authors' names."""
     style = styles(draft)
     places = np.flatnonzero((style == TITLE_STYLE) | (style == BYLINE_STYLE))
     places = places[draft.has(places, HAS_LETTER) & (draft.trait("length").take(places) <= LONGEST_WORD)]
     places = places[draft.in_documents(places, ~draft.cased & ("restore-case" not in draft.options.off))]
     is_life_science = draft.mentions(_LIFE_SCIENCE) * _LIFE_SCIENCE_TOKENS > draft.lengths
-    places = places[(style.take(places) == BYLINE_STYLE) | draft.in_documents(places, ~is_life_science)]
+    # A news story or a web page mostly has a headline like a sentence too.
+    is_paper = draft.per_document(np.flatnonzero((style == zones.ABSTRACT) | (style == zones.REFERENCES))) > 0
+    places = places[(style.take(places) == BYLINE_STYLE) | draft.in_documents(places, is_paper & ~is_life_science)]
     # A genus has a capital, and is no everyday word.
     after_genus = draft.has(places - 1, HAS_CAPITAL) & (draft.words.listed("level")[draft.token[places - 1]] > 50)
     spellings = map(_as_in_title, draft.spell(places), (style[places] == BYLINE_STYLE).tolist(), after_genus.tolist())
