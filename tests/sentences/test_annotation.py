@@ -89,6 +89,7 @@ def test_a_verb_after_a_professor_is_no_surname():
         ("we/PRON won/win/VERB by/ADP adding/add/VERB more/ADJ water .", "by", ("by", "SCONJ")),
         ("we/PRON counted/count/VERB the/DET beetles/PROPN in/ADP each/DET jar .", "beetles", ("beetle", "NOUN")),
         ("it/PRON was/be/AUX shown/show/VERB [/X 4/X ]/NOUN before/ADV .", "[", ("[", "PUNCT")),
+        ("we/PRON set/VERB n/NOUN =/NOUN 40/NUM here/ADV .", "=", ("=", "SYM")),
     ],
 )
 def test_a_wrong_tag_is_mended_and_its_lemma_follows(damaged, word, right):

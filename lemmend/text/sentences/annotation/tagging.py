@@ -13,7 +13,8 @@ from lemmend.text.emails import MASK
 from lemmend.text.lexicon import LOWER
 from lemmend.text.models import UNIT, Context, Cue, magnitude, probability, share
 from lemmend.text.rules import rule
-from lemmend.text.sentences.annotation.cues import Uses, initials, token_cues, word_cues
+from lemmend.text.sentences import zones
+from lemmend.text.sentences.annotation.cues import TITLE_STYLE, Uses, initials, token_cues, word_cues
 from lemmend.text.sentences.annotation.network import Network, lead
 from lemmend.text.sentences.annotation.surnames import SURNAME_ODDS, addressed
 from lemmend.text.shard import UPOS
@@ -55,6 +56,8 @@ _LEAST_LEAD = np.array([UNIT // 4, UNIT // 4, UNIT])
 # many as we mend. In a treebank about 1 in 150 looks wrong, and in spaCy's output 1 in 50.
 _SLIPS, _WELL_TAGGED = 8, 100
 
+# The `odds` cue of a word that has capitals in under a third of the articles.
+_COMMON_WORD = 6
 _SIGNS = tags.tag_set(tags.SYM, tags.PUNCT, tags.CCONJ)
 _CLAUSE_MARKS = tags.tag_set(tags.VERB, tags.AUX, tags.PUNCT, tags.SCONJ, tags.ADP, tags.NO_TAG)
 _MARKS = frozenset(".,;:!?()[]{}\"'“”‘’„«»‹›…—–-¿¡`")
@@ -149,10 +152,13 @@ def passes(screened: Context) -> Bools:
 def _may_become(draft: Draft, context: Context, tag: Ints) -> Bools:
     """Whether each token can have this new tag. The teacher errs in these ways too often to be trusted."""
     places = context.places
-    allowed = np.where(draft.has(places, HAS_LETTER | HAS_DIGIT), tag != tags.PUNCT, _SIGNS.take(tag))
+    allowed = ~draft.has(places, HAS_LETTER | HAS_DIGIT) | (tag != tags.PUNCT)
     # `rule-based` is no form of a verb `rule-base`. GUM has a verb in `the United States`, but no user would count one.
     in_name = (context["tag"] == tags.PROPN) & (context["case"] != LOWER) & (context["initial"] == 0)
     allowed &= (tag != tags.VERB) | ~(draft.has(places, HAS_HYPHEN) | in_name)
+    # A common word is a name only with a capital of its own, which a title or a heading does not show.
+    is_plain = (context["case"] == LOWER) | np.isin(context["style"], (TITLE_STYLE, zones.HEADING))
+    allowed &= (tag != tags.PROPN) | ~is_plain | (context["odds"] > _COMMON_WORD)
     if "restore-case" in draft.options.off:
         # Without its capital, a name looks like any other word.
         allowed &= (context["source"] != GUESSED) | (context["tag"] != tags.PROPN)
@@ -179,9 +185,13 @@ def retag(draft: Draft) -> Tags:
     by_word, source = word_cues(draft.words), sources(draft)
     screened = screen_context(draft, by_word, source)
     is_named = addressed(draft) & (draft.trait("case") != LOWER)
-    context = tagger_context(draft, by_word, screened, passes(screened) | is_named.take(screened.places))
+    is_sign = draft.trait("flags") & (HAS_LETTER | HAS_DIGIT) == 0
+    is_suspect = is_named | (is_sign & ~_SIGNS.take(draft.tag))
+    context = tagger_context(draft, by_word, screened, passes(screened) | is_suspect.take(screened.places))
     scores = TAGGER.score(context)
     scores[:, tags.PROPN] += SURNAME_ODDS * is_named.take(context.places)
+    # `=` and `•` are no nouns.
+    scores[np.ix_(is_sign.take(context.places), ~_SIGNS[: len(UPOS)])] = np.iinfo(np.int16).min
     best = scores.argmax(axis=1)
     differs = (best != context["tag"]) & _may_become(draft, context, best)
     places, best, scores = context.places[differs], best[differs], scores[differs]
