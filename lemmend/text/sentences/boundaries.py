@@ -21,8 +21,7 @@ from lemmend.text.tags import LABELS
 from lemmend.text.words import ALPHA, DIGITS, EDGE, ENDS_STOP, HAS_CAPITAL, HAS_LETTER, HAS_STOP
 
 # Real documents have more unmarked starts than the training text has.
-LEAST_ODDS = -UNIT // 2
-_NETWORKS_SAY = 3
+LEAST_ODDS = -3 * UNIT // 4
 _LEAST_HEADING_END, _SURE = -5 * UNIT, 4 * UNIT
 # The Reader's tables need a join every hundred tokens or so. A short document may need none by chance.
 _TOKENS_A_JOIN, _SENTENCES_A_MISS, _FEWEST_TOKENS = 700, 15, 150
@@ -94,8 +93,8 @@ def _odds(draft: Draft) -> Ints:
     def spread() -> Ints:
         odds, segments = np.full(len(draft), 2 * LEAST_CUT, np.int16), segments_of(draft)
         alone = odds_of_a_start(draft).take(segments.starts).clip(2 * LEAST_CUT, -2 * LEAST_CUT)
-        # The two models seldom err together, and the network errs less.
-        odds[segments.starts] = (_NETWORKS_SAY * segments.odds + (4 - _NETWORKS_SAY) * alone) // 4
+        # The mean of the two models errs less than either.
+        odds[segments.starts] = (segments.odds + alone) // 2
         return odds
 
     return draft.derived("sentence odds", spread)

@@ -22,7 +22,7 @@ PROSE_BONUS = UNIT
 _SHORT_GAP, _SHORTEST_LIST, _LONGEST_HEADING = 60, 120, 32
 # What `listing` gives a sentence that has nothing of a reference about it.
 _PLAIN_PROSE = -UNIT
-_HEADING_BONUS, _NUMBERED_BONUS = 0, 6 * UNIT
+_HEADING_BONUS, _NUMBERED_BONUS = 3 * UNIT // 4, 6 * UNIT
 _NEVER = -(10**6)
 
 
