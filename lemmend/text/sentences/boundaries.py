@@ -13,12 +13,12 @@ from lemmend.text.rules import rule
 from lemmend.text.sentences import conventions, lines
 from lemmend.text.sentences.boundary_model import LONGEST_HEADING, NEVER, odds_of_a_start
 from lemmend.text.sentences.opening import OTHER, opening_of
-from lemmend.text.sentences.outline import is_counter, outline_numbers, section_numbers
+from lemmend.text.sentences.outline import FLOATS, is_counter, outline_numbers, section_numbers
 from lemmend.text.sentences.references import numbered_entries
 from lemmend.text.sentences.segments import LEAST_CUT, segments_of
-from lemmend.text.sentences.zones import ABSTRACT, BODY, HEADING, in_references
+from lemmend.text.sentences.zones import ABSTRACT, BODY, CAPTION, HEADING, in_references
 from lemmend.text.tags import LABELS
-from lemmend.text.words import ALPHA, DIGITS, EDGE, ENDS_STOP, HAS_CAPITAL, HAS_LETTER, HAS_STOP
+from lemmend.text.words import ALPHA, DIGITS, EDGE, ENDS_STOP, HAS_CAPITAL, HAS_LETTER, HAS_STOP, NUMERIC
 
 # Real documents have more unmarked starts than the training text has.
 LEAST_ODDS = -3 * UNIT // 4
@@ -67,6 +67,15 @@ def _end_numbered_headings(draft: Draft, opens: Bools) -> None:
     odds = np.where(within, odds_of_a_start(draft).take(gaps), NEVER)
     best = gaps[np.arange(len(numbers)), odds.argmax(axis=1)]
     opens[best[unended & (odds.max(axis=1) > _LEAST_HEADING_END)]] = True
+
+
+def _set_off_caption_labels(draft: Draft, opens: Bools) -> None:
+    """No mark joins the label to the text in `Figure 2 Map of the site`, so they are two sentences."""
+    segments = segments_of(draft)
+    labels = segments.starts[(segments.zones.argmax(axis=1) == CAPTION) & draft.is_among(segments.starts, FLOATS)]
+    numbers = (labels + 1 + draft.is_among(labels + 1, "."))[opens.take(labels)]
+    texts = numbers[draft.has(numbers, NUMERIC) & draft.space.take(numbers)] + 1
+    opens[texts[draft.has(texts, HAS_LETTER)]] = True
 
 
 def _read_over_page_numbers(draft: Draft, opens: Bools) -> None:
@@ -127,6 +136,7 @@ def _sentence_starts(draft: Draft) -> Bools:
     opens = _odds(draft) > LEAST_ODDS
     for convention in conventions.ALL:
         convention(draft, opens)
+    _set_off_caption_labels(draft, opens)
     _read_over_page_numbers(draft, opens)
     _keep_wrapped_names_together(draft, opens)
     _keep_numbers_in_front(draft, opens)

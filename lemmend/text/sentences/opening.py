@@ -13,6 +13,7 @@ from lemmend.text.sentences.lines import line_ends
 from lemmend.text.sentences.segments import common_words
 from lemmend.text.sentences.sequence_model import SequenceModel
 from lemmend.text.tags import word_set
+from lemmend.text.words import ALPHA, DIGITS
 
 NETWORK = SequenceModel(
     "opening",
@@ -83,9 +84,14 @@ def _read(draft: Draft) -> Ints:
     spaced = draft.space.take(places - 1) & ~draft.is_among(places - 1, _LINKS) & ~draft.is_among(places, ("of", "and"))
     in_line = (draft.layout.take(places) == 0) & (draft.per_document(places[draft.layout[places] > 0]) > 3).take(docs)
     costs = _UNPARTED * ~spaced + _IN_LINE * in_line
+    is_mark = draft.has(places, DIGITS) | draft.is_among(places, "*∗†")
+    is_word = draft.has(places, ALPHA) & (draft.words.trait("length").take(draft.token.take(places)) > 1)
     for doc in np.unique(docs[likeliest == TITLE]).tolist():
         own = slice(*np.searchsorted(docs, (doc, doc + 1)))
         start, end, last = _title_and_byline(scores[own], costs[own])
+        # In `Ana Silva* Porto University`, one word after an author's mark is no further name.
+        if last - end > 2 and is_mark[own][last - 2] and is_word[own][last - 1]:
+            last -= 1
         if end:
             parts = np.where(likeliest[own] == AFFILIATION, AFFILIATION, OTHER)
             parts[start:end], parts[end:last] = TITLE, BYLINE

@@ -21,7 +21,7 @@ PROSE_BONUS = UNIT
 # In tokens. A reference list goes on over any short gap, and one that is shorter needs a heading.
 _SHORT_GAP, _SHORTEST_LIST, _LONGEST_HEADING = 60, 120, 32
 # What `listing` gives a sentence that has nothing of a reference about it.
-_PLAIN_PROSE = -UNIT
+_PLAIN_PROSE = -UNIT // 2
 _HEADING_BONUS, _NUMBERED_BONUS = 3 * UNIT // 4, 6 * UNIT
 _NEVER = -(10**6)
 
@@ -31,7 +31,10 @@ def _find_lists(draft: Draft) -> Bools:
     segments, listed = segments_of(draft), np.zeros(len(draft), np.bool_)
     looks = listing(draft, segments.starts, segments.ends)
     is_sentence = (looks < _PLAIN_PROSE) & (segments.ends - segments.starts > _LONGEST_HEADING // 2)
-    own = np.flatnonzero((segments.zones.argmax(axis=1) == REFERENCES) & ~is_sentence)
+    chosen = (segments.zones.argmax(axis=1) == REFERENCES) & ~is_sentence
+    # The network may hand a list's last entry to the back matter.
+    follows = np.roll(chosen, 1) & (segments.starts == np.roll(segments.ends, 1)) & (looks > 0)
+    own = np.flatnonzero(chosen | (follows & (segments.zones.argmax(axis=1) == BACK)))
     if not len(own):
         return listed
     starts, ends = segments.starts.take(own), segments.ends.take(own)
