@@ -103,7 +103,8 @@ class _Weights:
 
     def store(self) -> None:
         def whole(values: Array) -> Array:
-            return np.clip(np.rint(values * ONE), -127, 127).astype(np.int16)
+            rounded: Array = np.clip(np.rint(values * ONE), -127, 127).astype(np.int16)
+            return rounded
 
         network = self.network
         network.weights, network.layers = whole(self.rows), {name: whole(own) for name, own in self.layers.items()}

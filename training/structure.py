@@ -10,6 +10,7 @@ from lemmend.text import clean, sentences
 from lemmend.text.arrays import Bools, Ints
 from lemmend.text.draft import LINE_BREAK, PARAGRAPH_BREAK, Draft
 from lemmend.text.ledger import Ledger
+from lemmend.text.lexicon import Hashes
 from lemmend.text.models import Context, Model
 from lemmend.text.sentences import boundary_model, furniture, lines, references, segments
 from lemmend.text.sentences.sequence_model import SequenceModel
@@ -95,17 +96,17 @@ def fit_gaps(model: Model, cases: list[Case]) -> list[Ints]:
 
     The network would otherwise learn to trust those odds more than they deserve.
     """
-    found: list[tuple[Ints, Ints, Ints, Bools, int]] = []
+    found: list[tuple[Ints, Hashes, Ints, Bools, int]] = []
     for case, batch in zip(cases, each([case.batch for case in cases]), strict=True):
         places = boundary_model.candidates(case.draft)
         slots = np.stack(list(model.slots(boundary_model.surroundings(case.draft, places))), axis=1)
         found.append((places, slots, case.parts.opens.take(places), case.draft.doc(places) % 2 == 0, batch.repeats))
-    odds = [np.full(len(case.draft), boundary_model.NEVER, np.int16) for case in cases]
+    odds: list[Ints] = [np.full(len(case.draft), boundary_model.NEVER, np.int16) for case in cases]
     for held_out in (False, True, None):
         examples = Examples(model)
         for _, slots, opens, half, repeats in found:
             usable = (opens != UNKNOWN) & (half != held_out)
-            examples.slots += [slots[usable].astype(np.uint32)] * (repeats // 2 or 1)
+            examples.slots += [slots[usable]] * (repeats // 2 or 1)
             examples.labels += [opens[usable]] * (repeats // 2 or 1)
         examples.fit(epochs=2 if held_out is None else 1, rate=0.05, dropout=0.25)
         for own, (places, slots, _, half, _) in zip(odds, found, strict=True):

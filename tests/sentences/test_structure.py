@@ -174,6 +174,12 @@ def test_a_contents_list_is_read_line_by_line():
     assert (row(result, "filter")["zone"], row(result, "guide")["zone"]) == ("table", "body")
 
 
+def test_a_label_with_no_stop_is_a_sentence_of_the_caption():
+    result = repaired(as_the_reader_has(ARTICLE.replace("Table 1 . ", "Table 1 ")))
+    captions = [row["text"].lower() for row in result.sentences.to_pylist() if row["zone"] == "caption"]
+    assert captions == ["table 1", "condition of the pumps by district."]
+
+
 def test_a_second_run_keeps_the_breaks(alone):
     tokens = alone.tokens.select(["doc_id", "sentence_id", "token_id", "token", "lemma", "pos"])
     again = lemmend.repair(tokens.rename_columns(["id", "sid", "tid", "token", "lemma", "pos"]))

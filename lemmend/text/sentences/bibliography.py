@@ -13,7 +13,7 @@ from lemmend.text.emails import MASK
 from lemmend.text.shard import REFERENCES
 
 # A DOI ends at its last digit or the short suffix after that, even where a PDF's text runs on into the next word.
-DOI = r"\b(?P<v>10\.\d{4,9}/(?:[^\s\"]*\d(?:[^\s\"]?[a-z]{1,2}\b|\.[a-z]{3}\b)?|[^\s\"]*[a-z]))"
+DOI = r"\b(?P<v>10\.\d{4,9}/[^\s\"]*\d(?:[^\s\"]?[a-z]{1,2}\b|\.[a-z]{3}\b|-[w-z])?)"
 
 _YEAR = r"(?P<v>1[5-9]\d\d|20\d\d)[a-z]?"
 # From the surest down. A volume, a page or a title may look like a year too.

@@ -8,6 +8,7 @@ from lemmend.text import tags
 from lemmend.text.arrays import Bools, Ints
 from lemmend.text.changes import Breaks
 from lemmend.text.draft import PARAGRAPH_BREAK, Draft
+from lemmend.text.genre import is_scientific
 from lemmend.text.models import UNIT, probability
 from lemmend.text.rules import rule
 from lemmend.text.sentences import conventions, lines
@@ -20,8 +21,8 @@ from lemmend.text.sentences.zones import ABSTRACT, BODY, CAPTION, HEADING, in_re
 from lemmend.text.tags import LABELS
 from lemmend.text.words import ALPHA, DIGITS, EDGE, ENDS_STOP, HAS_CAPITAL, HAS_LETTER, HAS_STOP, NUMERIC
 
-# Real documents have more unmarked starts than the training text has.
-LEAST_ODDS = -3 * UNIT // 4
+# Real articles have more unmarked starts than the training text has. Other prose has names that only look like one.
+LEAST_ODDS, LEAST_ODDS_OUTSIDE_SCIENCE = -UNIT, 3 * UNIT // 4
 _LEAST_HEADING_END, _SURE = -5 * UNIT, 4 * UNIT
 # The Reader's tables need a join every hundred tokens or so. A short document may need none by chance.
 _TOKENS_A_JOIN, _SENTENCES_A_MISS, _FEWEST_TOKENS = 700, 15, 150
@@ -133,7 +134,10 @@ def _keep_edited_breaks(draft: Draft, opens: Bools) -> None:
 
 
 def _sentence_starts(draft: Draft) -> Bools:
-    opens = _odds(draft) > LEAST_ODDS
+    odds = _odds(draft)
+    opens = odds > LEAST_ODDS
+    unsure = np.flatnonzero(opens & (odds <= LEAST_ODDS_OUTSIDE_SCIENCE))
+    opens[unsure] = draft.in_documents(unsure, is_scientific(draft)) | draft.has(unsure - 1, ENDS_STOP)
     for convention in conventions.ALL:
         convention(draft, opens)
     _set_off_caption_labels(draft, opens)
@@ -155,10 +159,12 @@ def _sentence_starts(draft: Draft) -> Bools:
 
 def _breaks(draft: Draft, opens: bool) -> Breaks:
     starts = draft.derived("sentence starts", lambda: _sentence_starts(draft))
-    places = np.flatnonzero((starts == opens) & (draft.opens != opens))
-    odds = _odds(draft).take(places) * (1 if opens else -1)
+    favour = _odds(draft) * (1 if opens else -1)
+    places = np.flatnonzero(((starts == opens) | ((favour > 0) & (favour <= UNIT))) & (draft.opens != opens))
+    odds = favour.take(places)
     # Where the document's structure overruled the model, the model's odds say nothing.
-    return Breaks(places, opens, confidence=np.where(odds >= 0, probability(odds), np.nan))
+    confidence = np.where(odds >= LEAST_ODDS, probability(odds), np.nan)
+    return Breaks(places, opens, confidence=confidence, doubtful=starts.take(places) != opens)
 
 
 @rule("false-break")

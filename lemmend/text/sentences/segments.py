@@ -104,7 +104,8 @@ def describe(draft: Draft, starts: Ints, odds: Ints) -> Context:
     common, final = common_words(words), draft.token.take(ends - 1)
 
     def total(by_token: Ints | Bools) -> Ints:
-        return np.add.reduceat(by_token, np.stack([starts, ends], axis=1).ravel(), dtype=np.int32)[::2]
+        sums: Ints = np.add.reduceat(by_token, np.stack([starts, ends], axis=1).ravel(), dtype=np.int32)
+        return sums[::2]
 
     def part(by_word: Bools) -> Ints:
         return share(np.minimum(2 * total(draft.each(by_word)), lengths), lengths)
