@@ -40,7 +40,8 @@ def article():
             ["we grew a. niger, b. cereus and c. albicans on agar."],
         ),
         (
-            "the/DET judge cited/VERB title 28 of/ADP the/DET u.s.c . | § 1331 and/CCONJ fed . | r. evid . | 702 in/ADP her/PRON order .",
+            "the/DET judge cited/VERB title 28 of/ADP the/DET u.s.c . | § 1331"
+            " and/CCONJ fed . | r. evid . | 702 in/ADP her/PRON order .",
             ["the judge cited title 28 of the u.s.c. § 1331 and fed. r. evid. 702 in her order."],
         ),
         (
