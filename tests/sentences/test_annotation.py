@@ -173,3 +173,10 @@ def test_a_title_has_the_capitals_of_its_field(topic, title):
     result = repaired(ARTICLE.format(title=damaged, topic=topic))
     assert " ".join(texts(result)).startswith(f"{title} Mara Olsen and Tom van Dijk")
     assert analysis(result, "survey") == ("survey", "NOUN")
+
+
+def test_a_capital_that_only_opens_a_sentence_makes_no_name():
+    result = repaired(
+        "our/PRON budget/NOUN is/be/AUX small/ADJ . | budget/PROPN cuts/cut/NOUN hurt/VERB the/DET town ."
+    )
+    assert [lemma for lemma in result.tokens["lemma"].to_pylist() if lemma.lower() == "budget"] == ["budget"] * 2

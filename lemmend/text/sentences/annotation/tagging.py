@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import unicodedata
+
 import numpy as np
 
 from lemmend.text import tags
@@ -58,6 +60,7 @@ _SLIPS, _WELL_TAGGED = 8, 100
 
 # The `odds` cue of a word that has capitals in under a third of the articles.
 _COMMON_WORD = 6
+_NEVER = np.iinfo(np.int16).min
 _SIGNS = tags.tag_set(tags.SYM, tags.PUNCT, tags.CCONJ)
 _CLAUSE_MARKS = tags.tag_set(tags.VERB, tags.AUX, tags.PUNCT, tags.SCONJ, tags.ADP, tags.NO_TAG)
 _MARKS = frozenset(".,;:!?()[]{}\"'“”‘’„«»‹›…—–-¿¡`")
@@ -77,6 +80,10 @@ def _is_punctuation(word: str) -> bool:
 def _is_no_word(word: str) -> bool:
     """Links, masked addresses and unknowable glyphs have the tags that their own rules gave them."""
     return word == MASK or bool(is_link(word)) or not word.isprintable() or "\ufffd" in word
+
+
+def _is_operator(word: str) -> bool:
+    return all(unicodedata.category(sign) in ("Sm", "Sc") and sign != "|" for sign in word)
 
 
 def _punctuation(draft: Draft) -> Bools:
@@ -149,10 +156,17 @@ def passes(screened: Context) -> Bools:
     return passed
 
 
+def _is_only_initial(context: Context) -> Bools:
+    """Which common words open a sentence alone, while their document otherwise writes them in lower case."""
+    is_common = (context["odds"] <= _COMMON_WORD) & (context["uses"] > 0) & (context["capitals"] == 0)
+    found: Bools = is_common & (context["initial"] > 0) & (context["case+1"] == LOWER)
+    return found
+
+
 def _may_become(draft: Draft, context: Context, tag: Ints) -> Bools:
     """Whether each token can have this new tag. The teacher errs in these ways too often to be trusted."""
     places = context.places
-    allowed = ~draft.has(places, HAS_LETTER | HAS_DIGIT) | (tag != tags.PUNCT)
+    allowed: Bools = ~draft.has(places, HAS_LETTER | HAS_DIGIT) | (tag != tags.PUNCT)
     # `rule-based` is no form of a verb `rule-base`. GUM has a verb in `the United States`, but no user would count one.
     in_name = (context["tag"] == tags.PROPN) & (context["case"] != LOWER) & (context["initial"] == 0)
     allowed &= (tag != tags.VERB) | ~(draft.has(places, HAS_HYPHEN) | in_name)
@@ -186,12 +200,15 @@ def retag(draft: Draft) -> Tags:
     screened = screen_context(draft, by_word, source)
     is_named = addressed(draft) & (draft.trait("case") != LOWER)
     is_sign = draft.trait("flags") & (HAS_LETTER | HAS_DIGIT) == 0
-    is_suspect = is_named | (is_sign & ~_SIGNS.take(draft.tag))
+    is_operator = draft.each(draft.words.matching(_is_operator, draft.words.having(HAS_MARK, HAS_LETTER | HAS_DIGIT)))
+    is_suspect = is_named | (is_sign & ~_SIGNS.take(draft.tag)) | (is_operator & (draft.tag != tags.SYM))
     context = tagger_context(draft, by_word, screened, passes(screened) | is_suspect.take(screened.places))
     scores = TAGGER.score(context)
     scores[:, tags.PROPN] += SURNAME_ODDS * is_named.take(context.places)
-    # `=` and `•` are no nouns.
-    scores[np.ix_(is_sign.take(context.places), ~_SIGNS[: len(UPOS)])] = np.iinfo(np.int16).min
+    # `•` is no noun, and `=` is nothing but a symbol.
+    scores[np.ix_(is_sign.take(context.places), ~_SIGNS[: len(UPOS)])] = _NEVER
+    scores[np.ix_(is_operator.take(context.places), np.arange(len(UPOS)) != tags.SYM)] = _NEVER
+    scores[_is_only_initial(context), tags.PROPN] = _NEVER
     best = scores.argmax(axis=1)
     differs = (best != context["tag"]) & _may_become(draft, context, best)
     places, best, scores = context.places[differs], best[differs], scores[differs]
