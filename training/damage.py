@@ -22,6 +22,8 @@ Damage = Callable[[list[str], int, random.Random], tuple[int, list[str]]]
 CLEAN_SHARE = 0.45
 # A damaged document has from 1 in 2**10 to 1 in 2**3.5 of its tokens hit.
 RATE_BITS = (3.5, 10)
+# Some words break alike wherever they stand, since their kerning or the place that they were copied from does it.
+COPIED_SHARE = 0.15
 _SYLLABLE = re.compile(
     r"(?<=\w[aeiouy])(?=[^aeiouy][aeiouy]\w*\w)|(?<=[aeiouy][^aeiouy])(?=[^aeiouy]+[aeiouy])|(?=ing)"
 )
@@ -84,9 +86,13 @@ def damaged(shard: Shard, damage: Damage, seed: int) -> Shard:
     lengths = np.bincount(codes_in(table["doc_id"], shard.documents["doc_id"])).tolist()
     for start, end in itertools.pairwise([0, *itertools.accumulate(lengths)]):
         own, reached = tokens[start:end], 0
+        copied: dict[str, list[str]] = {}
         for at, chance in enumerate(chances(end - start, rng)):
             if at >= reached:
                 count, pieces = damage(own, at, rng) if chance and rng.random() < chance else (1, own[at : at + 1])
+                if count == 1 and len(pieces) > 1 and len(own[at]) > 4 and rng.random() < COPIED_SHARE:
+                    copied[own[at]] = pieces
+                pieces = copied.get(own[at], pieces) if count == 1 else pieces
                 rows += [start + at] * len(pieces)
                 new += pieces
                 reached = at + count

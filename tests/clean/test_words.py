@@ -15,6 +15,7 @@ REPAIRS = [
     ("odd-hyphen", "marc‐andré cut a 15‐nt up‐regulated probe", "marc-andré cut a 15-nt up-regulated probe"),
     ("line-end-hyphen", "the oak- bench broke", "the oak-bench broke"),
     ("split-word", "the univer sity was closed", "the university was closed"),
+    ("split-word", "the hospi tal and the old hospi tal", "the hospital and the old hospital"),
     ("split-word", "the tempe | rature rose", "the temperature rose"),
     ("split-at-ligature", "a di ffi cult task", "a difficult task"),
     ("split-at-accent", "met s á nchez there", "met sánchez there"),
@@ -75,6 +76,7 @@ SOUND = [
     "the vitamin b12 and the layer3 switch",
     "They sailed from Ithome to Orthe with ExpiresDefault",
     "a nonstandard socioeconomic measure of long-term well-being",
+    "the product ion and the tool kit were ready",
     "we re-cover the chairs and re-sign the lease",
     "we recieve teh goverment report with a seperate apendix",
 ]
@@ -114,6 +116,7 @@ def test_spacing(damaged, right):
         ("a rule - based/base/VERB parser", "rule-based", ("rule-based", "ADJ")),
         ("the decision - makers/maker/NOUN left/leave/VERB", "decision-makers", ("decision-maker", "NOUN")),
         ("two labora/PROPN tories/tory/NOUN closed/close/VERB", "laboratories", ("laboratory", "NOUN")),
+        ("it was/AUX ſold", "sold", ("sell", "VERB")),
         ("most ofthe/NOUN farms", "of", ("of", "ADP")),
     ],
 )

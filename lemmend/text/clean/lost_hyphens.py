@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from lemmend.text import tags
 from lemmend.text.arrays import Ints, numbers, run_starts
 from lemmend.text.changes import Piece, Proposal
-from lemmend.text.clean.compounds import CLOSED, OPEN, hyphen_cases, hyphen_density
+from lemmend.text.clean.compounds import CLOSED, OPEN, UNUSED, hyphen_cases, hyphen_density
 from lemmend.text.clean.judge import LEAST_ODDS, LEAST_SUGGESTED, Cases, Judge
 from lemmend.text.clean.links import is_link
 from lemmend.text.clean.pieces import in_use, piece
@@ -33,6 +33,8 @@ Halves = list[tuple[str, str]]
 _ESTABLISHED = 300
 # A known word may end a new compound if this many articles have it; after an unknown part, if it ends this many.
 _LEAST_ARTICLES, _LEAST_COMPOUNDS = 5, 10
+# In half bits: some 60 articles, and four times as many.
+_WIDESPREAD, _FAR_COMMONER = 13, 4
 # In 2,000 words.
 _HARDLY_ANY_HYPHENS = 8
 # One odd hyphen may be the writer's: `re-cover`, `to-day`. It takes this many other plain cases to show damage.
@@ -168,18 +170,24 @@ def stray_hyphen(draft: Draft) -> Iterator[Proposal]:
         yield Proposal(place, place + 1, [piece("".join(halves[row]), draft.tag.item(place))], chance, doubtful)
 
 
+def _as_shown(draft: Draft, cases: Cases, odds: Ints) -> Ints:
+    """What the document or the dictionary plainly shows outranks the model."""
+    cues = cases.cues
+    # Codes are left to the model, since writers spell them both ways: `trem1`, `trem-1`.
+    is_term = (cues["closed"] == UNUSED) & (cues["level"] == UNLISTED) & draft.has(cases.places, ALPHA)
+    is_vouched = is_term & (2 * cues["open_uses"] >= cues["repeats"] + cues["closed_uses"])
+    # `nonstandard` stays unless this writer prefers the hyphen, and a word as widespread as `pretrained` even then.
+    is_usual = (cues["preference"] < 0) & (cues["habit"] <= 0) & (cues["level"] < UNLISTED)
+    is_widespread = (cues["closed"] >= _WIDESPREAD) & (cues["preference"] < _FAR_COMMONER)
+    stays = (is_usual | is_widespread) & (cues["density"] > _HARDLY_ANY_HYPHENS)
+    return np.select([is_vouched, stays], [np.maximum(odds, LEAST_ODDS), np.minimum(odds, LEAST_ODDS - 1)], odds)
+
+
 @rule("lost-hyphen")
 def lost_hyphen(draft: Draft) -> Iterator[Proposal]:
     """The Reader deletes a hyphen at the end of a line: `lowresource` is `low-resource`."""
     cases, halves = lost_candidates(draft)
-    odds = LOST.weigh(draft, cases).odds
-    # What the document shows outranks the model, but for codes, which writers spell both ways: `trem1`, `trem-1`.
-    odds = np.where(cases.cues["vouched"] & draft.has(cases.places, ALPHA), np.maximum(odds, LEAST_ODDS), odds)
-    # `nonstandard` is right as it stands, unless this writer prefers the hyphen or the document has lost them all.
-    cues = cases.cues
-    is_standard = (cues["preference"] < 0) & (cues["level"] < UNLISTED)
-    stays = is_standard & (cues["habit"] <= 0) & (cues["density"] > _HARDLY_ANY_HYPHENS)
-    odds = np.where(stays, np.minimum(odds, LEAST_ODDS - 1), odds)
+    odds = _as_shown(draft, cases, LOST.weigh(draft, cases).odds)
     for row, place, chance in _best(cases, odds):
         word = "-".join(halves[row])
         last, tag = word.rpartition("-")[2], draft.tag.item(place)

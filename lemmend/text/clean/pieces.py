@@ -10,7 +10,7 @@ from lemmend.text import tags
 from lemmend.text.arrays import Bools, Ints, distinct
 from lemmend.text.changes import Piece, Replacements, Rewrite
 from lemmend.text.draft import Draft
-from lemmend.text.morphology import lemma_of, likely_tag
+from lemmend.text.morphology import lemma_of, likely_tag, verb_base
 from lemmend.text.words import EDGE
 
 
@@ -28,7 +28,10 @@ def respelt(draft: Draft, spelling: Callable[[str], str | None], chosen: Bools, 
     tokens = [spellings[code] for code in draft.token.take(places).tolist()]
     tag = draft.tag.take(places)
     if retag:
-        pieces = list(map(piece, tokens, tag.tolist()))
+        # The tagger could not read the word, so an auxiliary before it says more than its own tag does.
+        is_verb = np.array([bool(verb_base(token.lower())) for token in tokens], np.bool_)
+        hints = np.where(is_verb & (draft.tag.take(places - 1) == tags.AUX), tags.VERB, tag)
+        pieces = list(map(piece, tokens, hints.tolist()))
         lemmas, tag = [new.lemma for new in pieces], np.array([new.tag for new in pieces], np.int8)
     else:
         lemmas = [spelling(lemma) or lemma for lemma in words.spell(draft.lemma.take(places))]

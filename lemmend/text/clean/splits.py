@@ -133,10 +133,10 @@ def split_word(draft: Draft) -> Iterator[Proposal]:
     """Spaces fell inside a word: `compu ter` is `computer`, and `a b s t r a c t` is `abstract`. Phrases of real
     words, such as `may be`, stay."""
     readings, cases = candidates(draft)
-    odds = JUDGE.weigh(draft, cases).odds
-    # A source text has the stray spaces that its PDF had. Its space stands unless a piece beside it is no word.
+    odds, _, others = JUDGE.weigh(draft, cases)
+    # Whole words, such as `product ion`, are joined only in a damaged document, and never against its source text.
     has_scrap = (cases.cues["old_level"] > _EVERYDAY_LEVEL) | (cases.cues["old_rarest_length"] <= 2)
-    allowed = has_scrap | ~crosses(draft, readings.starts, readings.ends, in_source)
+    allowed = has_scrap | ((others > 0) & ~crosses(draft, readings.starts, readings.ends, in_source))
     return proposals(draft, readings, odds, _whole, allowed)
 
 
