@@ -42,7 +42,7 @@ REPAIRS = [
     ("invisible-token", "one \u200b two", "one two"),
     ("stray-accent", "by m¨uller and pe\u0301rez", "by müller and pérez"),
     ("split-word", "a s u m m a r y of the l e a d i n g ideas", "a summary of the leading ideas"),
-    ("split-word", "the re la t i ve cost of a lter natives", "the relative cost of alternatives"),
+    ("split-word", "the re la t i ve cost of con stru ction", "the relative cost of construction"),
     ("lost-space", "we list thecostofeachnewbuilding here", "we list the cost of each new building here"),
     ("lost-space", "in 1987and later", "in 1987 and later"),
     ("html-entity", "salt & amp ; pepper at the caf&eacute ; today", "salt & pepper at the café today"),
