@@ -72,6 +72,8 @@ class RightText:
 
     def __init__(self, gold: Row, tokens: list[str]) -> None:
         units, self.has_sentences = gold["units"], gold["unit"] == "sentence"
+        if gold.get("title") and not self.has_sentences:
+            units = [{"text": gold["title"]}, *units]
         self.text = "\n".join(_plain(unit["text"]) for unit in units)
         self.points = [letter.start() for letter in _LETTER.finditer(self.text)]
         self.letters = _letters(self.text)
