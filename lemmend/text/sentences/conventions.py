@@ -54,12 +54,9 @@ def keep_note_marks_behind(draft: Draft, opens: Bools) -> None:
         after = stop + 1
         while (close := _end_of_mark(draft, after)) > after:
             after = close
-        if (
-            after > stop + 1
-            and draft.space[after - 1]
-            and draft.text(after).isalpha()
-            and len(draft.text(stop - 1)) > 2
-        ):
+        # `no.2` and `p.4` are no words with a note.
+        is_note = after > stop + 1 and (len(draft.text(stop - 1)) > 2 or draft.text(stop + 1) == "[")
+        if is_note and draft.space[after - 1] and draft.text(after).isalpha():
             opens[stop + 1 : after], opens[after] = False, True
 
 

@@ -90,13 +90,14 @@ def _read(draft: Draft) -> Ints:
         own = slice(*np.searchsorted(docs, (doc, doc + 1)))
         start, end, last = _title_and_byline(scores[own], costs[own])
         # In `Ana Silva* Porto University`, one word after an author's mark is no further name.
-        if last - end > 2 and is_mark[own][last - 2] and is_word[own][last - 1]:
-            last -= 1
+        stray = last - end > 2 and is_mark[own][last - 2] and is_word[own][last - 1]
+        last -= bool(stray)
         if end:
             parts = np.where(likeliest[own] == AFFILIATION, AFFILIATION, OTHER)
             parts[start:end], parts[end:last] = TITLE, BYLINE
             opens = (scores[own, 0] > 0) & spaced[own]
-            opens[start:last] = False
+            opens[start : last + 2 * bool(stray)] = False
+            parts[last : last + bool(stray)] = AFFILIATION
             opens[[edge for edge in (start, end, last) if edge < len(opens)]] = True
             marks[:, places[own]] = parts, opens
     return marks
