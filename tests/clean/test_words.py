@@ -77,6 +77,7 @@ SOUND = [
     "They sailed from Ithome to Orthe with ExpiresDefault",
     "a nonstandard socioeconomic measure of long-term well-being",
     "the product ion and the tool kit were ready",
+    "van der qoort and van der qoort thank van der qoort at vanderqoort",
     "we re-cover the chairs and re-sign the lease",
     "we recieve teh goverment report with a seperate apendix",
 ]

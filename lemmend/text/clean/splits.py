@@ -14,8 +14,9 @@ from lemmend.text.clean.gaps import crosses, in_input, in_source, in_table, is_p
 from lemmend.text.clean.judge import Cases, Judge
 from lemmend.text.clean.pieces import piece
 from lemmend.text.clean.readings import Readings, likeliest, proposals
+from lemmend.text.clean.surprise import COMMON_BITS
 from lemmend.text.draft import Draft
-from lemmend.text.lexicon import RESIDUE_SLOTS, UPPER, lexicon
+from lemmend.text.lexicon import RESIDUE_SLOTS, UNLISTED, UPPER, lexicon
 from lemmend.text.rules import rule
 from lemmend.text.words import ALPHA, HAS_DIGIT, HAS_LETTER
 
@@ -137,6 +138,9 @@ def split_word(draft: Draft) -> Iterator[Proposal]:
     # Whole words, such as `product ion`, are joined only in a damaged document, and never against its source text.
     has_scrap = (cases.cues["old_level"] > _EVERYDAY_LEVEL) | (cases.cues["old_rarest_length"] <= 2)
     allowed = has_scrap | ((others > 0) & ~crosses(draft, readings.starts, readings.ends, in_source))
+    # A whole that is no ordinary word may be the slip itself, as with one `vanderberg` among many `van der berg`.
+    is_ordinary = (cases.cues["new_level"] < UNLISTED) | (cases.cues["new_rarest_bits"] <= COMMON_BITS)
+    allowed &= is_ordinary | (cases.cues["repeats"] <= np.maximum(cases.cues["new_uses"], 1))
     return proposals(draft, readings, odds, _whole, allowed)
 
 
