@@ -15,18 +15,19 @@ from evaluation.sets import GOLD
 _DAMAGE = re.compile(r"«(.*?)¦(.*?)»")
 _OPTION = re.compile(r"^% (\w+) = (.*)\n", re.MULTILINE)
 _BLOCK = re.compile(r"(?:@(\w+) )?(.*)", re.DOTALL)
-LINE_END = "¬"
+LINE_END, NO_SPACE = "¬", "⁀"
 ZONES = {"body": "prose", "abstract": "prose", "reference": "references"}
 # The words whose lemmas are scored.
 CONTENT_TAGS = ("NOUN", "PROPN", "VERB", "ADJ")
 
 
 def right(text: str) -> str:
-    return _DAMAGE.sub(r"\1", text).replace(LINE_END, "")
+    return _DAMAGE.sub(r"\1", text).replace(LINE_END, "").replace(NO_SPACE, "")
 
 
 def lines_of(kind: str, sentences: list[str], width: int) -> list[str]:
-    parts = _DAMAGE.sub(r"\2", (LINE_END if kind == "row" else " ").join(sentences)).split(LINE_END)
+    text = (LINE_END if kind == "row" else " ").join(sentences).replace(f"{NO_SPACE} ", "")
+    parts = _DAMAGE.sub(r"\2", text).split(LINE_END)
     wrapper = textwrap.TextWrapper(width, break_long_words=False, break_on_hyphens=False)
     return [line for part in parts for line in wrapper.wrap(part)]
 
@@ -88,7 +89,9 @@ def main() -> None:
     documents = list(map(typeset, sorted((GOLD / "texts").glob("*.txt"))))
     (GOLD / "extracted").mkdir(exist_ok=True)
     for gold, text in documents:
-        (GOLD / "extracted" / f"{gold['id']}.txt").write_text(text, encoding="utf-8")
+        # A treebank has its own table, and no source text.
+        if not (GOLD / "pos" / f"{gold['id']}.conllu").exists():
+            (GOLD / "extracted" / f"{gold['id']}.txt").write_text(text, encoding="utf-8")
     answers = "".join(json.dumps(gold, ensure_ascii=False) + "\n" for gold, _ in documents)
     (GOLD / "gold.jsonl").write_text(answers, encoding="utf-8")
     subprocess.run([spacy, "-m", "training.tag", GOLD / "extracted", GOLD / "pos"], check=True)

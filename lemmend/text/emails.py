@@ -95,7 +95,8 @@ def _mailbox_start(before: str, sure: bool, loose: bool) -> int | None:
     lead = before[: single.start()]
     if single[2]:
         # After a space, `@name.part` is mostly a handle or a decorator, and the word before it no mailbox.
-        announced = _ANNOUNCED.search(lead) and single[1].lower() not in FUNCTION_WORDS
+        led = _ANNOUNCED.search(lead) or (loose and lead.lower().endswith((" to ", " at ")))
+        announced = led and single[1].lower() not in FUNCTION_WORDS
         compound = re.search(r"\w[._]\w|[^\W\d]\d", single[1])
         if not (sure or loose or compound or re.search(f"{_CUE}$", lead, re.IGNORECASE)):
             return None

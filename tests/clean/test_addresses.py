@@ -25,6 +25,7 @@ from lemmend.text.emails import mask_addresses, public_id
         "ines@example . de",
         "ines@mail . example . ac . uk",
         "ines @example.org",
+        "office @ example.org",
         "ines.olaf @ example.nl",
         "ines@163.com",
         "ines@example.museum",
@@ -60,6 +61,7 @@ def test_the_words_beside_addresses_stay():
         "open logo@3x.jpg or banner@large.png now",
         "install left-pad@1.3.0 now",
         "clone git@example.org:pond/frogs now",
+        "find us @ example.org today",
         "ten eggs @ 0.25 each",
     ],
 )

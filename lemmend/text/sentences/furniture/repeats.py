@@ -101,6 +101,10 @@ class _Grower:
                 for member in alike:
                     by_value[self.value[member + offset]].append(member)
                 yield from (same for same in by_value.values() if len(same) >= LEAST_PAGES)
+                # Where left pages have a fixed number, right pages may have their own.
+                rest = [member for member in alike if len(by_value[self.value[member + offset]]) < LEAST_PAGES]
+                if len(rest) < len(alike) and (counting := self._counting(rest, offset)):
+                    yield counting
 
     def _counting(self, members: list[int], offset: int) -> list[int]:
         """The members that keep step, if their number at this offset rises as a page number does."""
