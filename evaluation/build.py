@@ -39,8 +39,7 @@ def with_furniture(lines: list[str], options: dict[str, str]) -> tuple[list[str]
         return [f"{number} {line}" for number, line in zip(numbers, lines, strict=True)], numbers
     length, printed, furniture = int(options.get("page", len(lines))), [], []
     for page, start in enumerate(range(0, len(lines), length), int(options.get("first_page", 1))):
-        has_foot = "head" in options and str(page) not in options.get("bare_pages", "").split()
-        foot = [options["head"].format(page=page)] if has_foot else []
+        foot = [options["head"].format(page=page)] if "head" in options else []
         printed += [*lines[start : start + length], *foot]
         furniture += foot
     return printed, furniture

@@ -57,7 +57,8 @@ def furniture_lines(lines: list[str], gold: dict[str, Any]) -> Bools:
             chosen[found] = steady and not is_caption and (counts or _letters(form) not in content)
     # A number on a line of its own beside a head is the page's.
     bare = np.array([line.replace(" ", "").strip("| ").isdecimal() for line in lines] + [False] * 2)
-    return chosen | (bare & (np.roll(chosen, 1) | np.roll(chosen, -1)))
+    chosen |= bare & (np.roll(chosen, 1) | np.roll(chosen, -1))
+    return chosen
 
 
 def real_furniture(draft: Draft, batch: Batch) -> Bools:

@@ -151,7 +151,9 @@ class Layout:
         phrase = self.phrase(rng.choice(patterns_in(CONTENT[slot])))
         # Headings also follow a table or a list, which ends in no stop.
         unstopped = rng.choice([0, 0, 0.3, 1]) * (slot == "between")
-        for number, place in enumerate(self.spaced(rng.choice([0.05, 0.2, 0.5, 0.8])), self.first_number()):
+        # Forms and yearbooks are as regular as pages; what a sentence mentions in passing is not.
+        unevenness = rng.choice([0.4, 0.6, 0.9] if slot == "phrase" else [0.05, 0.2, 0.5, 0.8])
+        for number, place in enumerate(self.spaced(unevenness), self.first_number()):
             at = self.near(slot, place)
             if rng.random() < unstopped:
                 ending = str(rng.randint(1, 9000)) if rng.random() < 0.5 else rng.choice(self.words)

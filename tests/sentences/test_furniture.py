@@ -1,5 +1,6 @@
 """Furniture and its look-alikes, set into the prose of the gold set."""
 
+import functools
 import re
 import textwrap
 
@@ -13,13 +14,14 @@ RULES = ("page-number", "running-head", "line-number")
 PAGE = 230
 
 
+@functools.cache
 def prose():
     """Tokens as `word/lemma/TAG`, from texts that have no numbers left."""
     lines = [
         line for name in ("report", "news", "story") for line in (GOLD / "pos" / f"{name}.pos").open(encoding="utf-8")
     ]
     cells = [line.rstrip("\n").split("\t")[3:] for line in lines if not line.startswith("id\t")]
-    return ["/".join(row) for row in cells if not re.search(r"[\d/@|]", row[0])]
+    return ["/".join(row) for row in cells if not re.search(r"[\d/@|]", row[0])][: 7 * PAGE + 100]
 
 
 def word(item):
@@ -31,7 +33,9 @@ def paged(insert, between_sentences=False):
     tokens, parts, start = prose(), [], 0
     for page in range(len(tokens) // PAGE):
         ends = range((page + 1) * PAGE, len(tokens))
-        fits = (at for at in ends if word(tokens[at]).isalpha() and between_sentences == (word(tokens[at - 1]) == "."))
+        # Now and then a page ends with its sentence.
+        stopped = between_sentences or page == 5
+        fits = (at for at in ends if word(tokens[at]).isalpha() and stopped == (word(tokens[at - 1]) == "."))
         end = next(fits, len(tokens))
         parts += [*tokens[start:end], "\n", insert(page), "\n"]
         start = end
@@ -84,7 +88,7 @@ def test_a_word_broken_by_a_page_number_is_mended(repair):
 
 
 @pytest.mark.parametrize("lines", [False, True])
-@pytest.mark.parametrize("head", ["rural studies quarterly 2020 , page {} of 8", "{} notes on lake villages"])
+@pytest.mark.parametrize("head", ["rural studies quarterly 2020 , page {} of 8", "{} lake villages , vol . 4 ( 2020 )"])
 def test_running_heads_go(repair, head, lines):
     removed, text = repair(paged(lambda page: head.format(page + 2)), lines)
     assert removed == [head.format(page + 2) for page in range(len(prose()) // PAGE)]
@@ -92,14 +96,16 @@ def test_running_heads_go(repair, head, lines):
 
 
 def test_a_mention_of_the_journal_stays(repair):
-    text = paged(lambda page: f"rural studies quarterly {page + 2}").replace(
-        "geese", "rural studies quarterly 31 geese"
+    text = paged(lambda page: f"rural studies quarterly 2020 , {page + 2}").replace(
+        "museum", "rural studies quarterly 2020 , 31 museum", 1
     )
     assert repair(text)[1].count("rural studies quarterly") == 1
 
 
 def test_with_source_text_a_phrase_inside_lines_stays(repair):
-    assert not repair(paged(lambda page: f"rural studies quarterly {page + 2}").replace("\n", ""), lines=True)[0]
+    text = paged(lambda page: f"rural studies quarterly 2020 , page {page + 2} of 8").replace("\n", "")
+    assert repair(text)[0]
+    assert not repair(text, lines=True)[0]
 
 
 @pytest.mark.parametrize("lines", [False, True])

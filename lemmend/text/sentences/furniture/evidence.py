@@ -152,6 +152,8 @@ class Series:
             "same_right": same_right,
             "inside": self.share(inside),
             "after_stop": self.share(left_kind == STOP),
+            "after_word": self.share(left_kind == WORD),
+            "before_word": self.share(right_kind == WORD),
             "after_mark": self.share(left_kind == OTHER),
             "before_mark": self.share(right_kind <= STOP),
             "among_numbers": self.share((left_kind == NUMBER) | (right_kind == NUMBER)),

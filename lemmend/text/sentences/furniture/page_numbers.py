@@ -147,7 +147,8 @@ def _others_like(draft: Draft, places: Ints, offset: int) -> Ints:
     """How many other numbers of the document have the same token at this offset. At 0, that is the number itself."""
 
     def keys(at: Ints) -> Ints:
-        return draft.doc(at).astype(np.int64) << 32 | draft.words.trait("lower").take(draft.token.take(at + offset))
+        words: Ints = draft.words.trait("lower").take(draft.token.take(at + offset))
+        return draft.doc(at).astype(np.int64) << 32 | words
 
     known, asked = np.sort(keys(integers(draft)[0])), keys(places)
     others: Ints = np.searchsorted(known, asked, "right") - np.searchsorted(known, asked) - draft.has(places, DIGITS)
@@ -182,4 +183,5 @@ def page_number(draft: Draft) -> Iterator[Proposal]:
     scores = np.minimum(scores, chosen.found.median(scores))
     for place, score, chance in zip(places.tolist(), scores.tolist(), probability(scores).tolist(), strict=True):
         if score >= DOUBTFUL:
-            yield Proposal(*chosen.mended.get(place, (place, place + 1, [])), chance, doubtful=score < SURE)
+            start, end, pieces = chosen.mended.get(place, (place, place + 1, []))
+            yield Proposal(start, end, pieces, chance, doubtful=score < SURE)

@@ -25,7 +25,7 @@ MODEL = Model(
     left right, bridge english, same_left, same_right, inside, inside size, after_stop, after_mark,
     before_mark, among_numbers, hanging english, cuts english, cut_share english, same_lefts, same_rights,
     counter, numbered imprint, numbered cuts english, length, whole, grammar, verbs, brackets, opening, closing stopped,
-    joined english, joins english, figures, bars, grammar imprint, alternates""",
+    joined english, joins english, figures, bars, after_word, before_word, grammar imprint, alternates""",
     bits=14,
 )
 # 7 to 1. On held-out documents full of decoys, under 3 in 1,000 such removals are wrong.
