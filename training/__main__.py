@@ -4,44 +4,66 @@ from __future__ import annotations
 
 import argparse
 import subprocess
+from collections.abc import Callable
 from pathlib import Path
 
-from lemmend.text.lexicon import DATA
-from training import annotation, furniture, lexicon, structure, words
-from training.batches import read_sets
-from training.prose import FOLDS, fold_of, read_articles
+from training import annotation, confidence, furniture, lexicon, openings, senses, structure, words
+from training.batches import Batch, read_sets
+from training.front_pages import Stock
+from training.pages import typeset_pages
+from training.prose import FOLDS, read_articles
 from training.typeset import typeset
 
-# Each model is trained on drafts that have passed the ones before it, as they will in use.
-MODELS = words.STEPS | furniture.STEPS | structure.STEPS | annotation.STEPS
+
+def make_tables(train: Path, work: Path, spacy: str) -> None:
+    """Typeset the texts, and make token tables of them and of the real PDFs."""
+
+    def tag(texts: Path, folder: Path) -> None:
+        subprocess.run([spacy, "-m", "training.tag", texts / "extracted", folder / "pos"], check=True)
+
+    for kind, file in (("fold", "prose.jsonl.gz"), ("fields", "fields.jsonl.gz")):
+        articles = read_articles(train / file)
+        for fold in range(FOLDS):
+            typeset(articles, fold, folder := work / f"{kind}-{fold}")
+            tag(folder, folder)
+    typeset_pages(Stock(train), work / "pages")
+    tag(work / "pages", work / "pages")
+    tag(train / "pdf", work / "pdf")
+    annotation.prepare(train, work, spacy)
+
+
+def models(train: Path, work: Path) -> dict[str, Callable[[list[Batch]], None]]:
+    """In order: each is trained on drafts that have passed the ones before it, as they will in use."""
+    return {
+        **words.STEPS,
+        **furniture.STEPS,
+        "opening": lambda batches: openings.train(Stock(train), batches),
+        **structure.STEPS,
+        "annotation": lambda batches: annotation.train(batches, work),
+        **confidence.STEPS,
+    }
 
 
 def main() -> None:
+    every_step = ["tables", "lexicon", *models(Path(), Path())]
     parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
-    parser.add_argument("train", type=Path, help="the folder with prose.jsonl.gz, craft/ and gum/")
-    parser.add_argument("work", type=Path, help="a folder for typeset articles and their token tables")
+    parser.add_argument("train", type=Path, help="the folder of training data")
+    parser.add_argument("work", type=Path, help="a folder for typeset texts and their token tables")
     parser.add_argument("--spacy", default="python", help="a Python that has spaCy and en_core_web_md")
     parser.add_argument("--scowl", type=Path, default=Path("/usr/share/dict/scowl"))
     parser.add_argument("--wordnet", type=Path, default=Path("/usr/share/wordnet"))
-    parser.add_argument("--only", nargs="+", choices=["tables", "lexicon", *MODELS], help="run just these steps")
+    parser.add_argument("--only", nargs="+", choices=every_step, default=every_step, help="run just these steps")
     args = parser.parse_args()
-    steps = args.only or ["tables", "lexicon", *MODELS]
 
-    articles = read_articles(args.train / "prose.jsonl.gz") if {"tables", "lexicon"} & set(steps) else []
-    if "lexicon" in steps:
-        lexicon.build(articles, args.scowl, args.wordnet, DATA)
-    for fold in range(FOLDS):
-        folder = args.work / f"fold-{fold}"
-        if "tables" in steps:
-            typeset(articles, fold, folder)
-            subprocess.run([args.spacy, "-m", "training.tag", folder / "extracted", folder / "pos"], check=True)
-        if "lexicon" in steps:
-            others = [blocks for number, blocks in enumerate(articles) if fold_of(number) != fold]
-            lexicon.build(others, args.scowl, args.wordnet, folder / "lexicon")
-    if chosen := [step for name, step in MODELS.items() if name in steps]:
-        batches = read_sets(args.train, args.work)
-        for step in chosen:
-            step(batches)
+    if "tables" in args.only:
+        make_tables(args.train, args.work, args.spacy)
+    if "lexicon" in args.only:
+        lexicon.build(args.train, args.work, args.scowl, args.wordnet)
+        senses.build(args.wordnet)
+    for name, step in models(args.train, args.work).items():
+        if name in args.only:
+            # Read anew, since a batch remembers what the models of its time made of it.
+            step(read_sets(args.train, args.work))
 
 
 if __name__ == "__main__":

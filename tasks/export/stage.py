@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from attrs import frozen
 
+from lemmend.corpus import database
 from lemmend.corpus.layout import DOCUMENT_TABLES
 from lemmend.expectations.metrics import measure_join, measure_shape, measure_tokens
 from lemmend.expectations.tally import Tally, integers
@@ -36,7 +37,7 @@ def measure(tally: Tally, before: Shard, after: Shard) -> None:
 STAGE = Stage(
     name="export",
     options=lambda settings: settings.features,
-    code=(Path(__file__).parent,),
+    code=(Path(__file__).parent, Path(database.__file__)),
     measure=measure,
     tables=DOCUMENT_TABLES,
     final=DOCUMENT_TABLES,
