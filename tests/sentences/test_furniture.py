@@ -88,18 +88,22 @@ def test_a_word_broken_by_a_page_number_is_mended(repair):
 
 
 @pytest.mark.parametrize("lines", [False, True])
-@pytest.mark.parametrize("head", ["rural studies quarterly 2020 , page {} of 8", "{} lake villages , vol . 4 ( 2020 )"])
-def test_running_heads_go(repair, head, lines):
-    removed, text = repair(paged(lambda page: head.format(page + 2)), lines)
-    assert removed == [head.format(page + 2) for page in range(len(prose()) // PAGE)]
+def test_running_heads_go(repair, lines):
+    head = "rural studies quarterly 2020 , page {} of 8".format
+    removed, text = repair(paged(lambda page: head(page + 2)), lines)
+    assert removed == [head(page) for page in range(2, 9)]
     assert not re.search(r"\d", text)
 
 
+def test_a_head_with_a_bare_number_goes(repair):
+    head = "otieno et al . lake research ( 2020 ) 4:17 {}".format
+    assert repair(paged(lambda page: head(page + 2)))[0] == [head(page) for page in range(2, 9)]
+
+
 def test_a_mention_of_the_journal_stays(repair):
-    text = paged(lambda page: f"rural studies quarterly 2020 , {page + 2}").replace(
-        "museum", "rural studies quarterly 2020 , 31 museum", 1
-    )
-    assert repair(text)[1].count("rural studies quarterly") == 1
+    text = paged(lambda page: f"rural studies quarterly 2020 , page {page + 2} of 8")
+    _, left = repair(text.replace("museum", "rural studies quarterly 2020 , page 31 museum", 1))
+    assert re.findall(r"rural studies quarterly.{14}", left) == ["rural studies quarterly 2020, page 31"]
 
 
 def test_with_source_text_a_phrase_inside_lines_stays(repair):
