@@ -18,6 +18,7 @@ REPAIRS = [
     ("split-word", "the hospi tal and the old hospi tal", "the hospital and the old hospital"),
     ("split-word", "the tempe | rature rose", "the temperature rose"),
     ("split-at-ligature", "a di ffi cult task", "a difficult task"),
+    ("split-at-ligature", "a bene \ufffd cial rain", "a beneficial rain"),
     ("split-at-accent", "met s á nchez there", "met sánchez there"),
     ("split-name", "the user i d and the a2063 g mutation", "the user id and the a2063g mutation"),
     ("split-number", "below 0 . 05 in 12 , 000 trials", "below 0.05 in 12,000 trials"),

@@ -106,7 +106,7 @@ def symbol_font(draft: Draft) -> Replacements:
 
 
 @remembered
-def _with_ligature(word: str) -> str | None:
+def with_ligature(word: str) -> str | None:
     if len(_UNMAPPED.findall(word)) != 1 or lexicon().is_word(_UNMAPPED.sub("", word).lower(), 35):
         return None
     readings = [_UNMAPPED.sub(letters, word) for letters in ("fi", "fl", "ff", "ffi", "ffl", "ft")]
@@ -117,7 +117,7 @@ def _with_ligature(word: str) -> str | None:
 @rule("unmapped-ligature")
 def unmapped_ligature(draft: Draft) -> Replacements:
     """A glyph with no meaning stands inside a word, and just one ligature makes a word of it: `signi�cant`."""
-    return respelt(draft, _with_ligature, _unusual(draft), retag=True)
+    return respelt(draft, with_ligature, _unusual(draft), retag=True)
 
 
 @remembered

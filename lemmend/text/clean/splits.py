@@ -10,6 +10,7 @@ import numpy as np
 from lemmend.text import tags
 from lemmend.text.arrays import Bools, Ints, joined, offsets, ranges
 from lemmend.text.changes import Piece, Proposal, Rewrite
+from lemmend.text.clean.characters import with_ligature
 from lemmend.text.clean.gaps import crosses, in_input, in_source, in_table, is_parted
 from lemmend.text.clean.judge import Cases, Judge
 from lemmend.text.clean.pieces import piece
@@ -50,6 +51,12 @@ def user_join(draft: Draft) -> Iterator[Rewrite]:
 @rule("split-at-ligature")
 def split_at_ligature(draft: Draft) -> Iterator[Rewrite]:
     """A ligature set from another font broke its word apart: `o ffi ce` is `office`."""
+    # The tokeniser also parts a word at the `�` that stands for a ligature.
+    unknown = draft.where(draft.words.among("\ufffd"))
+    for place in unknown[draft.has(unknown - 1, ALPHA) & draft.has(unknown + 1, ALPHA)].tolist():
+        mended = with_ligature("".join(map(draft.text, range(place - 1, place + 2))))
+        if mended and not is_parted(draft, place - 1, place + 2):
+            yield place - 1, place + 2, [piece(mended)]
     for place in draft.where(draft.words.among(_LIGATURES)).tolist():
         for start, end in ((place - 1, place + 2), (place, place + 2), (place - 1, place + 1)):
             parts = list(map(draft.text, range(start, end)))
