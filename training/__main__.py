@@ -53,6 +53,7 @@ def main() -> None:
     parser.add_argument("--scowl", type=Path, default=Path("/usr/share/dict/scowl"))
     parser.add_argument("--wordnet", type=Path, default=Path("/usr/share/wordnet"))
     parser.add_argument("--only", nargs="+", choices=every_step, default=every_step, help="run just these steps")
+    parser.add_argument("--folds", type=int, default=FOLDS, help="learn from only so many folds of the typeset texts")
     args = parser.parse_args()
 
     if "tables" in args.only:
@@ -63,7 +64,7 @@ def main() -> None:
     for name, step in models(args.train, args.work).items():
         if name in args.only:
             # Read anew, since a batch remembers what the models of its time made of it.
-            step(read_sets(args.train, args.work))
+            step(read_sets(args.train, args.work, folds=args.folds))
 
 
 if __name__ == "__main__":
