@@ -53,8 +53,11 @@ def _made_up(stock: Stock, rng: Random) -> Iterator[Block]:
         if kind == "article" and rng.random() < 0.25:
             yield from _margin(stock, rng, dict(blocks)["title"])
         for zone, text in blocks:
-            if zone == "title" and rng.random() < 0.05:
-                yield "front", "".join(rng.sample(string.ascii_uppercase, 4))
+            if zone == "title" and rng.random() < 0.08:
+                yield (
+                    "front",
+                    rng.choice(["".join(rng.sample(string.ascii_uppercase, 4)), stock.phrase(rng, 1).upper()]),
+                )
             # A third name, such as `Mei Ling Tan` has.
             yield (
                 zone,

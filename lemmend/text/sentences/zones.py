@@ -18,7 +18,7 @@ FRONT, ABSTRACT, HEADING, BODY, CAPTION, FORMULA, BACK, REFERENCES, TABLE = rang
 
 # Prose that is taken for something else drops out of every count, which is worse than a caption that stays in.
 PROSE_BONUS = UNIT
-# In tokens. A reference list goes on over any short gap, and one that is shorter needs a heading.
+# In tokens. A reference list goes on over a short gap, and one that is shorter needs a heading.
 _SHORT_GAP, _SHORTEST_LIST, _LONGEST_HEADING = 60, 120, 32
 # What `listing` gives a sentence that has nothing of a reference about it.
 _PLAIN_PROSE = -UNIT // 2
@@ -39,7 +39,9 @@ def _find_lists(draft: Draft) -> Bools:
         return listed
     starts, ends = segments.starts.take(own), segments.ends.take(own)
     gaps = np.minimum(np.roll(ends, 1), starts)
-    bridged = (starts - gaps <= _SHORT_GAP) | (listing(draft, gaps, starts) > 0)
+    between = listing(draft, gaps, starts)
+    short = starts - gaps <= np.where(between > _PLAIN_PROSE * 3 // 2, _SHORT_GAP, _LONGEST_HEADING // 2)
+    bridged = short | (between > 0)
     first = run_starts(draft.doc(starts)) | ~bridged
     starts, ends = starts[first], ends[np.roll(first, -1)]
     # A list starts after its heading, wherever near its start that is.
@@ -82,7 +84,7 @@ def _parts(draft: Draft) -> Ints:
 
 def _weigh_headings(draft: Draft, starts: Ints, ends: Ints, scores: Ints) -> None:
     """A short line with a section's number is a heading. One with no real word, or in mid-table, is none."""
-    scores[:, HEADING] += _HEADING_BONUS
+    scores[:, HEADING] += _HEADING_BONUS * ~draft.in_documents(starts, draft.cased)
     unstopped = ~draft.has(ends - 1, ENDS_STOP)
     scores[np.isin(starts, outline_numbers(draft)[0]) & unstopped, HEADING] += _NUMBERED_BONUS
     scores[draft.is_among(starts, HEADINGS) & (ends - starts <= 2) & in_references(draft).take(ends), HEADING] = -_NEVER
