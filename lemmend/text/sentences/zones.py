@@ -39,9 +39,7 @@ def _find_lists(draft: Draft) -> Bools:
         return listed
     starts, ends = segments.starts.take(own), segments.ends.take(own)
     gaps = np.minimum(np.roll(ends, 1), starts)
-    between = listing(draft, gaps, starts)
-    short = starts - gaps <= np.where(between > _PLAIN_PROSE * 3 // 2, _SHORT_GAP, _LONGEST_HEADING // 2)
-    bridged = short | (between > 0)
+    bridged = (starts - gaps <= _SHORT_GAP) | (listing(draft, gaps, starts) > 0)
     first = run_starts(draft.doc(starts)) | ~bridged
     starts, ends = starts[first], ends[np.roll(first, -1)]
     # A list starts after its heading, wherever near its start that is.
