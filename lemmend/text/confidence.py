@@ -37,7 +37,7 @@ def confidence_of(rule: Rule, claimed: Floats, scientific: Bools) -> Floats:
     confidence = np.zeros(len(claimed))
     for genre, chosen in zip(GENRES, (~scientific, scientific), strict=True):
         figures = {"precision": unmeasured, "curve": [(0, 0), (1, unmeasured)]} | measured | measured.get(genre, {})
-        claims = claimed[chosen]
-        calibrated = np.interp(claims, *zip(*figures["curve"], strict=True))
+        claims, curve = claimed[chosen], np.array(figures["curve"])
+        calibrated = np.interp(claims, curve[:, 0], curve[:, 1])
         confidence[chosen] = np.where(np.isnan(claims), figures["precision"], calibrated)
     return confidence.clip(0, HIGHEST).round(3)
