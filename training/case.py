@@ -14,7 +14,7 @@ from lemmend.text.draft import Draft
 from lemmend.text.lexicon import LOWER, MIXED, TITLE, UPPER
 from lemmend.text.sentences import zones
 from lemmend.text.sentences.annotation import case_model, case_screen
-from lemmend.text.sentences.annotation.cues import TITLE_STYLE, initials, styles
+from lemmend.text.sentences.annotation.cues import TITLE_STYLE, initials, styles, word_cues
 from lemmend.text.sentences.annotation.spellings import PART, spelling
 from lemmend.text.words import ALPHA
 from training.lessons import Lesson
@@ -96,7 +96,7 @@ def _sampled(parts: case_model.Parts, rng: np.random.Generator) -> Bools:
 def train_screen(lessons: list[Lesson]) -> None:
     drills, rng = Drills(case_screen.SCREEN), np.random.default_rng(0)
     for lesson, draft, right, for_style in _drafts(lessons):
-        context = case_screen.screen_context(draft)
+        context = case_screen.screen_context(draft, word_cues(draft.words))
         places = context.places
         case = draft.words.trait("case").take(right.take(places))
         usable = (draft.words.trait("length").take(right.take(places)) > 0) & ~(for_style[places] & (case == TITLE))

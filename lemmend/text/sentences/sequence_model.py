@@ -7,20 +7,23 @@ every machine and in every shard, in whatever order the matrix product adds.
 from __future__ import annotations
 
 import functools
+import itertools
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lemmend.text.arrays import Ints
+from lemmend.text.arrays import Floats, Ints
 from lemmend.text.lexicon import DATA
 from lemmend.text.models import UNIT, Context, Model
 
 # The stored value of 1.0, and the highest activation.
 ONE, CEILING = 64, 1023
 # BLAS starts threads for larger products, which then spin for longer than the work takes.
-_ROWS = 32
+_ROWS = 64
+# About so many items' states fit the processor's cache.
+_BLOCK = 1024
 
 
 def neighbours(owners: Ints, step: int) -> Ints:
@@ -29,8 +32,8 @@ def neighbours(owners: Ints, step: int) -> Ints:
     return np.where((places >= 0) & (places < len(owners)) & (owners.take(places, mode="clip") == owners), places, -1)
 
 
-def _product(values: NDArray[np.float32], weights: NDArray[Any]) -> NDArray[np.float32]:
-    product = values.reshape(-1, _ROWS, values.shape[1]) @ weights.astype(np.float32)
+def _product(values: Floats, weights: Floats) -> Floats:
+    product: Floats = values.reshape(-1, _ROWS, len(weights)) @ weights
     return product.reshape(len(values), -1)
 
 
@@ -57,18 +60,28 @@ class SequenceModel(Model):
         return [column for slot in self.slots(context) for column in np.atleast_2d(slot)]
 
     def read(self, context: Context, owners: Ints) -> Ints:
-        """Each item's scores in UNITs. The items of one sequence stand together and have one owner."""
-        count, width = len(owners), self.weights.shape[1]
-        total = np.zeros((count, width), np.int16)
+        """Each item's scores in UNITs. The items of one sequence have one owner, and the owners rise."""
+        total = np.zeros((len(owners), self.weights.shape[1]), np.int16)
         for column in self.columns(context):
             total += self.weights.take(column, axis=0)
+        scores = np.empty((len(owners), self.layers["output"].shape[1]), np.int32)
+        # A block holds whole sequences.
+        edges = np.unique(np.searchsorted(owners, owners[::_BLOCK]))
+        for start, end in itertools.pairwise([*edges.tolist(), len(owners)]):
+            scores[start:end] = self._mixed(total[start:end], owners[start:end])
+        return scores // (ONE * ONE // UNIT)
+
+    def _mixed(self, total: Ints, owners: Ints) -> Floats:
+        count, width = total.shape
+        mixings, biases, output = (self.layers[name].astype(np.float32) for name in ("mixing", "biases", "output"))
         # The last row stays empty, and stands for the neighbour that is not there.
         state = np.zeros(((count // _ROWS + 1) * _ROWS, width), np.float32)
-        state[:count] = np.clip(total, 0, CEILING)
-        for step, mixing, bias in zip(self.steps, self.layers["mixing"], self.layers["biases"], strict=True):
-            before, own, after = (_product(state, part) for part in np.split(mixing, 3))
-            added = own[:count] + before.take(neighbours(owners, -step), axis=0)
-            added += after.take(neighbours(owners, step), axis=0)
-            state[:count] = np.clip(state[:count] + np.rint(added * np.float32(1 / ONE)) + bias, 0, CEILING)
-        scores: Ints = _product(state, self.layers["output"])[:count].astype(np.int32) // (ONE * ONE // UNIT)
-        return scores
+        own, seen = state[:count], np.full((len(state), 3), -1)
+        own[:], seen[:count, 1] = total, np.arange(count)
+        own.clip(0, CEILING, out=own)
+        for step, mixing, bias in zip(self.steps, mixings / ONE, biases, strict=True):
+            seen[:count, 0], seen[:count, 2] = neighbours(owners, -step), neighbours(owners, step)
+            own += np.rint(_product(state.take(seen, axis=0), mixing)[:count])
+            own += bias
+            own.clip(0, CEILING, out=own)
+        return _product(state, output)[:count]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from dataclasses import dataclass
 
 import numpy as np
@@ -135,14 +134,14 @@ def _phrase_cues(draft: Draft, places: Ints, uses: Uses, odds: Ints) -> dict[str
     return cues
 
 
-def _part_cues(words: Words, codes: Ints, by_word: dict[str, Ints]) -> dict[str, Cue]:
+def _part_cues(words: Words, codes: Ints) -> dict[str, Ints]:
     """What each part's spelling and the lexicon show."""
     which, present = distinct(codes)
     looks = words.values(look, present, (np.uint32, 6))
     cues = dict(zip(("form", "sounds", "stem", "start", "end", "ending"), looks.T, strict=True))
-    cues |= {f"{name}_": values.take(present) for name, values in by_word.items()}
+    cues |= {f"{name}_": values for name, values in word_cues(words, present).items()}
     cues |= {f"{name}_": words.trait(name).take(present) for name in ("suffix", "shape")}
-    return {name: functools.partial(cue.take, which) for name, cue in cues.items()}
+    return {name: cue.take(which) for name, cue in cues.items()}
 
 
 def _joinable(draft: Draft, places: Ints, by_word: dict[str, Ints]) -> Bools:
@@ -155,7 +154,8 @@ def _joinable(draft: Draft, places: Ints, by_word: dict[str, Ints]) -> Bools:
 
 
 def doubtful_parts(draft: Draft) -> Parts:
-    words, screened = draft.words, screen_context(draft)
+    words, by_word = draft.words, word_cues(draft.words)
+    screened = screen_context(draft, by_word)
     odds, defined = capital_odds(draft, screened), acronyms.definitions(draft)
     # Every use of an unfamiliar word is weighed, so that all can be given one spelling.
     passed = (odds > _LEAST_ODDS) | defined.expansion | addressed(draft)
@@ -164,14 +164,14 @@ def doubtful_parts(draft: Draft) -> Parts:
     rows, siblings, number = np.repeat(rows, counts), np.repeat(counts, counts), ranges(np.zeros_like(counts), counts)
     places = screened.places.take(rows)
     groups, keys = distinct(in_document(draft.doc(places), codes))
-    uses, by_word = Uses(groups), word_cues(words)
-    sibling = np.where(number > 0, np.roll(codes, 1), np.roll(codes, -1))
-    by_place = _part_cues(words, codes, by_word) | _document_cues(draft, places, uses, keys, defined)
+    uses, own = Uses(groups), _part_cues(words, codes)
+    sibling = np.where(number > 0, np.roll(own["common_"], 1), np.roll(own["common_"], -1))
+    by_place = {**own, **_document_cues(draft, places, uses, keys, defined)}
     by_place |= _phrase_cues(draft, places, uses, odds) | verdict_cues(draft, screened, odds, rows, by_word)
     by_place |= {
         "slot": np.minimum(number, 2) * 4 + np.minimum(siblings, 3),
         "whole": whole,
-        "sibling": by_word["common"].take(sibling) * (siblings > 1),
+        "sibling": sibling * (siblings > 1),
         "left_pair": screened["left_pair"].take(rows),
         "right_pair": screened["right_pair"].take(rows),
         "joinable": _joinable(draft, places, by_word),

@@ -9,7 +9,7 @@ from lemmend.text.arrays import Bools, Ints
 from lemmend.text.draft import Draft
 from lemmend.text.lexicon import lexicon
 from lemmend.text.models import UNIT, Context, Cue, magnitude
-from lemmend.text.sentences.annotation.cues import Uses, initials, token_cues, word_cues
+from lemmend.text.sentences.annotation.cues import Uses, initials, token_cues
 from lemmend.text.sentences.annotation.network import Network
 from lemmend.text.words import HAS_LETTER, LONGEST_WORD
 
@@ -40,13 +40,13 @@ def pairs(draft: Draft) -> Ints:
     return draft.derived("pairs", find)
 
 
-def screen_context(draft: Draft) -> Context:
+def screen_context(draft: Draft, by_word: dict[str, Ints]) -> Context:
     """Every word of the documents that were lower-cased."""
     words = draft.words
     places = draft.where(words.having(HAS_LETTER) & (words.trait("length") <= LONGEST_WORD))
     places = places[draft.in_documents(places, draft.english & ~draft.cased)]
     by_place = {"left_pair": pairs(draft).take(places - 1), "right_pair": pairs(draft).take(places)}
-    return Context(draft, places, word_cues(words), token_cues(draft), by_place)
+    return Context(draft, places, by_word, token_cues(draft), by_place)
 
 
 def capital_odds(draft: Draft, screened: Context) -> Ints:

@@ -7,9 +7,9 @@ import functools
 import numpy as np
 
 from lemmend.text import tags
-from lemmend.text.arrays import Bools, Ints, distinct
+from lemmend.text.arrays import Bools, Ints, offsets
 from lemmend.text.draft import Draft
-from lemmend.text.lexicon import word_hash
+from lemmend.text.hashed_table import HashedTable
 from lemmend.text.models import Cue, magnitude, share
 from lemmend.text.senses import senses
 from lemmend.text.sentences import zones
@@ -24,22 +24,23 @@ _GRADES = np.searchsorted((20, 35, 50, 60, 70, 80), np.arange(256))
 
 
 @functools.cache
-def _ranks() -> dict[int, int]:
-    return {word: rank for rank, word in enumerate(common_words().tolist())}
+def _ranks() -> HashedTable:
+    return HashedTable(common_words(), np.arange(len(common_words()), dtype=np.int32))
 
 
-def _standing(word: str) -> tuple[int, int, int]:
-    lower = word.lower()
-    return _ranks().get(word_hash(lower), 0), *senses(lower)
+def word_cues(words: Words, codes: Ints | None = None) -> dict[str, Ints]:
+    """For these strings, or all: which common word each is, and how the articles and the dictionaries have it."""
+    chosen = slice(None) if codes is None else codes
 
+    def listed(column: str) -> Ints:
+        return words.listed(column)[chosen]
 
-def word_cues(words: Words) -> dict[str, Ints]:
-    """For every string: which common word it is, and how the articles and the dictionaries have it."""
-    rank, topic, name = words.values(_standing, np.arange(len(words.trait("word"))), (np.uint16, 3)).T
-    counts = [words.listed(column).astype(np.int32) for column in ("lower", "title", "upper", "mixed")]
+    hashes = words.trait("word")[chosen]
+    rank, (topic, name) = _ranks().values(hashes), senses(hashes)
+    counts = [listed(column).astype(np.int32) for column in ("lower", "title", "upper", "mixed")]
     lower, total, most = counts[0], functools.reduce(np.add, counts), functools.reduce(np.maximum, counts)
-    level, name_level = (_GRADES.take(words.listed(column)) for column in ("level", "name_level"))
-    cited, shape = words.listed("cited_capital"), words.trait("shape")
+    level, name_level = (_GRADES.take(listed(column)) for column in ("level", "name_level"))
+    cited, shape = listed("cited_capital"), words.trait("shape")[chosen]
     cues = {
         "rank": rank,
         # A rarer word is known by its shape.
@@ -50,8 +51,8 @@ def word_cues(words: Words) -> dict[str, Ints]:
         "odds": np.clip(magnitude((total - lower + 1) ** 2 * 256 // (lower + 1) ** 2), 0, 17),
         "support": np.minimum(magnitude(total), 7),
         "dictionary": level * 8 + name_level,
-        "cited": share(cited, cited + words.listed("cited_lower")) * 2 + (cited > 2),
-        "classes": words.listed("classes"),
+        "cited": share(cited, cited + listed("cited_lower")) * 2 + (cited > 2),
+        "classes": listed("classes"),
         "topic": topic,
         "name": name,
     }
@@ -122,7 +123,13 @@ class Uses:
         """The uses of one word in one document, in any case, are a group."""
 
         def find() -> Ints:
-            return distinct(in_document(draft.doc(np.arange(len(draft))), draft.trait("lower")))[0]
+            # One use of each word stands for all in its document, and those are then numbered.
+            lower, everywhere = draft.trait("lower").astype(np.intp), np.arange(len(draft))
+            latest, chosen = np.empty(len(draft.words), np.intp), everywhere.copy()
+            for start, end in draft.extents.tolist():
+                latest[lower[start:end]] = everywhere[start:end]
+                chosen[start:end] = latest.take(lower[start:end])
+            return offsets(chosen == everywhere).astype(np.intp).take(chosen)
 
         return cls(draft.placed("uses", find).take(places))
 

@@ -15,7 +15,7 @@ from lemmend.text.lexicon import LOWER, MIXED, UPPER, lexicon, remembered
 from lemmend.text.morphology import fresh_lemma
 from lemmend.text.rules import rule
 from lemmend.text.sentences.annotation.tagging import given_tags
-from lemmend.text.words import ALPHA, HAS_CAPITAL, HAS_LETTER, INFLECTED, LONGEST_WORD
+from lemmend.text.words import ALPHA, HAS_CAPITAL, HAS_LETTER, INFLECTED, LONGEST_WORD, UNUSUAL
 
 # Within one of these families a word keeps its lemma: `is` has `be`, as a verb and as an auxiliary.
 _FAMILIES = ((tags.VERB, tags.AUX), (tags.ADJ, tags.ADV))
@@ -56,9 +56,13 @@ def lemma_for_tag(draft: Draft) -> Lemmas:
     places = places[draft.has(places, HAS_LETTER) & ~_is_users(draft, places)]
     places = places[draft.trait("length").take(places) <= LONGEST_WORD]
     token, lemma = draft.index.take(places), draft.lemma.take(places).astype(np.int64)
-    which, keys = distinct(token << 36 | lemma << 10 | given.take(places).astype(np.int64) << 5 | draft.tag[places])
+    old, tag = given.take(places).astype(np.int64), draft.tag.take(places)
+    # Most are words that have become names, and a name without an ending is its own lemma.
+    fresh = words.trait("lower").take(token)
+    rest = np.flatnonzero((tag != tags.PROPN) | draft.has(places, INFLECTED))
+    which, keys = distinct((token << 36 | lemma << 10 | old << 5 | tag).take(rest))
     spelt = words.spell(keys >> 36), words.spell(keys >> 10 & (1 << 26) - 1)
-    fresh = words.codes(list(map(_lemma_for, *spelt, (keys >> 5 & 31).tolist(), (keys & 31).tolist()))).take(which)
+    fresh[rest] = words.codes(list(map(_lemma_for, *spelt, (keys >> 5 & 31).tolist(), (keys & 31).tolist())))[which]
     lower = words.trait("lower")
     differs = lower.take(fresh) != lower.take(lemma)
     return Lemmas(places[differs], fresh[differs])
@@ -92,9 +96,12 @@ def lemma_case(draft: Draft) -> Lemmas:
     is_loud = loud_words.take(draft.token.take(names - 1)) | loud_words.take(draft.token.take(names + 1))
     is_loud = capitals.take(token) & (is_loud | (words.trait("length").take(token) > _LONGEST_ACRONYM))
     is_loud &= ~draft.is_among(names, options.protected)
-    which, keys = distinct(draft.index.take(names) << 32 | draft.lemma.take(names).astype(np.int64) << 1 | is_loud)
+    # Most names are their own lemma.
+    lower, lemma, capitalised = words.trait("lower"), draft.lemma.take(names), token.copy()
+    rest = np.flatnonzero(is_loud | (lower.take(token) != lower.take(lemma)) | draft.has(names, UNUSUAL))
+    which, keys = distinct((token.astype(np.int64) << 32 | lemma.astype(np.int64) << 1 | is_loud).take(rest))
     spelt = words.spell(keys >> 32), words.spell(keys >> 1 & (1 << 31) - 1), (keys & 1).astype(np.bool_).tolist()
-    capitalised = words.codes(list(map(_with_capitals, *spelt))).take(which)
+    capitalised[rest] = words.codes(list(map(_with_capitals, *spelt))).take(which)
     places = np.concatenate([names, others])
     lemma = np.concatenate([capitalised, words.trait("lower").take(draft.lemma.take(others))])
     # Only a protected word that the user spelt with capitals takes them into its lemma.

@@ -22,7 +22,7 @@ from lemmend.text.models import UNIT, Context
 # What stands for 1 in the rows, and in the matrix.
 ROW_UNIT, MATRIX_UNIT = 64, 256
 # So many tokens' sums fit the processor's cache.
-_BLOCK = 2048
+_BLOCK = 8192
 # A product of so few rows is too small for the linear algebra library to start threads for.
 _PRODUCT_ROWS = 256
 
@@ -49,11 +49,11 @@ class Network:
         return f"words {zlib.crc32(common_words().tobytes())}: {features}"
 
     @functools.cached_property
-    def weights(self) -> tuple[NDArray[np.int16], Floats]:
+    def weights(self) -> tuple[NDArray[np.int8], Floats]:
         with np.load(DATA / f"{self.name}.npz") as stored:
             if stored["features"] != self.description:
                 raise LemmendError(f"The {self.name} model was trained on other features. Train it again.")
-            return stored["rows"].astype(np.int16), stored["matrix"].astype(np.float64)
+            return stored["rows"], stored["matrix"].astype(np.float32)
 
     def slots(self, context: Context) -> Iterator[Hashes]:
         """For each feature, which of its own rows each of the context's places takes."""
@@ -75,12 +75,12 @@ class Network:
         for start in range(0, len(scores), _BLOCK):
             block = scores[start : start + _BLOCK]
             sums = np.zeros((len(block), rows.shape[1]), np.int16)
-            taken = np.empty_like(sums)
+            taken = np.empty_like(sums, np.int8)
             for table, slot in zip(tables, slots, strict=True):
                 # Only in this mode does NumPy write straight to `out`.
                 sums += table.take(slot[start : start + _BLOCK], axis=0, out=taken, mode="clip")
-            # Floats hold these whole numbers and their products exactly, and multiply them far faster.
-            hidden = np.maximum(sums, 0).astype(np.float64)
+            # Every sum of products is a whole number below 2**24, which float32 holds exactly and finds far faster.
+            hidden = (sums * (sums > 0)).astype(np.float32)
             for at in range(0, len(block), _PRODUCT_ROWS):
                 block[at : at + _PRODUCT_ROWS] = hidden[at : at + _PRODUCT_ROWS] @ matrix
         scores //= ROW_UNIT * MATRIX_UNIT // UNIT

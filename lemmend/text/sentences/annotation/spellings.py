@@ -39,21 +39,22 @@ def _raised(letters: str) -> str:
     )
 
 
+def _as_piece(piece: str) -> str:
+    book = lexicon()
+    is_acronym = book.value("upper", piece) + book.value("mixed", piece) > book.value("lower", piece)
+    return book.form(piece) if is_acronym else _raised(piece[0]) + piece[1:]
+
+
 def _as_compound(part: str) -> str:
     """`wordnet` as `WordNet` and `scibert` as `SciBERT`, or "" if the part is a word or no such pair."""
     book = lexicon()
-
-    def shown(piece: str) -> str:
-        if book.value("articles", piece) < _FAMILIAR_ARTICLES:
-            return ""
-        is_acronym = book.value("upper", piece) + book.value("mixed", piece) > book.value("lower", piece)
-        return book.form(piece) if is_acronym else _raised(piece[0]) + piece[1:]
-
     if part in book.rows or not part.isalpha():
         return ""
     for cut in range(len(part) - 3, 2, -1):
-        if (left := shown(part[:cut])) and (right := shown(part[cut:])):
-            return left + right
+        if (left := part[:cut]) in book.rows and (right := part[cut:]) in book.rows:
+            familiar = min(book.value("articles", left), book.value("articles", right)) >= _FAMILIAR_ARTICLES
+            if familiar and all(pieces := (_as_piece(left), _as_piece(right))):
+                return "".join(pieces)
     return ""
 
 
