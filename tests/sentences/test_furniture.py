@@ -67,7 +67,9 @@ def test_page_numbers_go(repair, lines):
     assert set(removed) <= set(map(str, range(41, 49)))
 
 
-@pytest.mark.parametrize("phrase", ["from/ADP 40 to/ADP 44 percent", "within/ADP 44 days/day/NOUN", "clause 44"])
+@pytest.mark.parametrize(
+    "phrase", ["from/ADP 40 to/ADP 44 percent", "within/ADP 44 days/day/NOUN", "clause 44", "≥ 44"]
+)
 def test_a_number_that_reads_well_stays_though_its_page_has_no_other(repair, phrase):
     removed, _ = repair(paged(lambda page: phrase if page == 3 else str(41 + page)))
     assert removed
@@ -98,6 +100,11 @@ def test_running_heads_go(repair, lines):
 def test_a_head_with_a_bare_number_goes(repair):
     head = "otieno et al . lake research ( 2020 ) 4:17 {}".format
     assert repair(paged(lambda page: head(page + 2)))[0] == [head(page) for page in range(2, 9)]
+
+
+def test_the_caption_of_a_long_table_stays_beside_the_head(repair):
+    _, text = repair(paged(lambda page: f"rural studies quarterly 2020 , page {page + 2} of 8 table 1 wells by county"))
+    assert text.count("table 1") == 7
 
 
 def test_a_mention_of_the_journal_stays(repair):

@@ -114,7 +114,7 @@ def _strays(draft: Draft) -> tuple[Ints, Ints, Ints]:
     places, values = integers(draft)
     lined = draft.in_documents(places, evidence.has_lines(draft))
     alone = evidence.starts_line(draft, places) & evidence.starts_line(draft, places + 1)
-    bound = draft.is_among(places - 1, "-–/([$£€") | draft.is_among(places + 1, "-–/%)]")
+    bound = draft.is_among(places - 1, "-–/([$£€<>=≤≥±×~≈") | draft.is_among(places + 1, "-–/%)]±×")
     named = draft.is_among(places - 1 - draft.is_among(places - 1, "."), evidence.NUMBERED_WORDS)
     # In a table, nothing tells a page number from a cell.
     in_table = np.sum([draft.has(places + offset, NUMERIC) for offset in (-2, -1, 1, 2)], axis=0) >= 2

@@ -49,7 +49,7 @@ def _seeds(draft: Draft, anchors: Ints, shapes: Ints, values: Ints) -> list[tupl
     starts = sorted_set(np.concatenate([anchors - step for step in range(SEED)]))
     inside = (draft.token.take(starts) != EDGE) & (draft.token.take(starts + SEED - 1) != EDGE)
     starts = starts[inside & np.any([draft.has(starts + step, HAS_LETTER) for step in range(SEED)], axis=0)]
-    starts = starts[~np.any([draft.is_among(starts + step, _CAPTIONS) for step in (0, SEED - 1)], axis=0)]
+    starts = starts[~np.any([draft.is_among(starts + step, _CAPTIONS) for step in range(SEED)], axis=0)]
     keys = draft.doc(starts).astype(np.uint64)
     for step in range(SEED):
         keys = keys * np.uint64(0x9E3779B97F4A7C15) + shapes.take(starts + step).astype(np.uint64)
@@ -132,7 +132,7 @@ class _Grower:
             for branch in self._agreeing(members, offset) if depth < LONGEST else ():
                 place, goes_on = branch[0] + offset, len(branch) >= _MOST * len(members)
                 alternates = (order[after] - order[before] == 2 for before, after in itertools.pairwise(branch))
-                if self._ends(place, len(branch), len(seeds)) or not (goes_on or 2 * sum(alternates) >= len(branch)):
+                if self._ends(place, len(branch)) or not (goes_on or 2 * sum(alternates) >= len(branch)):
                     continue
                 parted = parted_at if goes_on else depth
                 groups.append((branch, depth + 1, parted))
@@ -146,12 +146,12 @@ class _Grower:
         usual = sorted(reach.values())[len(reach) // 2]
         return {seed: 0 if length < min(SEED, usual - 1) else length for seed, length in reach.items()}
 
-    def _ends(self, place: int, agreeing: int, pages: int) -> bool:
+    def _ends(self, place: int, agreeing: int) -> bool:
         """Whether the phrase stops short of this token, though some pages agree on it. Notes end alike, and so do
-        the sentences before a head; and captions often open a page."""
+        the sentences before a head; and a long table has its caption on every page."""
         token = self.token[place]
         if token == EDGE or self.caption[token]:
-            return token == EDGE or agreeing < pages or pages < _MANY_PAGES
+            return True
         return bool(self.dot[token] and agreeing < _MANY_PAGES and self.length[self.token[place - 1]] > _ABBREVIATION)
 
     def grown(self, seeds: list[int]) -> Repeat | None:
