@@ -76,6 +76,11 @@ def test_a_number_that_reads_well_stays_though_its_page_has_no_other(repair, phr
     assert "44" not in removed
 
 
+def test_a_small_count_stays(repair):
+    removed, _ = repair(paged(lambda page: "5 pumping/VERB stations/NOUN" if page == 3 else str(2 + page)))
+    assert "5" not in removed
+
+
 def test_with_source_text_a_number_inside_a_line_stays(repair):
     text = paged(lambda page: str(41 + page)).replace("\n 44 \n", "44")
     assert "44" in repair(text)[0]

@@ -18,7 +18,8 @@ from lemmend.text.sentences.furniture import evidence
 from lemmend.text.sentences.furniture.broken_words import inside_words
 from lemmend.text.sentences.furniture.evidence import DOUBTFUL, LONGEST_PAGE, SHORTEST_PAGE, Series, graded
 from lemmend.text.sentences.numerals import by_document, integers
-from lemmend.text.words import DIGITS, NUMERIC
+from lemmend.text.tags import NOUN
+from lemmend.text.words import DIGITS, INFLECTED, NUMERIC
 
 # The odds that a number between these neighbours was dropped there by the layout, against its being meant.
 STRAY = Model(
@@ -118,7 +119,10 @@ def _strays(draft: Draft) -> tuple[Ints, Ints, Ints]:
     named = draft.is_among(places - 1 - draft.is_among(places - 1, "."), evidence.NUMBERED_WORDS)
     # In a table, nothing tells a page number from a cell.
     in_table = np.sum([draft.has(places + offset, NUMERIC) for offset in (-2, -1, 1, 2)], axis=0) >= 2
-    free = np.where(lined, alone, ~(bound | named | in_table))
+    # Small counts are so common that one will stand where a page number is due: `as 2 screening rounds`.
+    plurals = [draft.has(at, INFLECTED) & (draft.tag.take(at) == NOUN) for at in (places + 1, places + 2)]
+    counts = (values < 10) & (evidence.kind(draft, places + 1) == evidence.WORD) & (plurals[0] | plurals[1])
+    free = np.where(lined, alone, ~(bound | named | in_table | counts))
     places, values, lined = places[free], values[free], lined[free]
     scores = STRAY.score(between(draft, places - 1, places + 1))
     scores += lined * np.int16(_SET_APART)
