@@ -23,13 +23,14 @@ ONE, CEILING = 64, 1023
 # BLAS starts threads for larger products, which then spin for longer than the work takes.
 _ROWS = 64
 # About so many items' states fit the processor's cache.
-_BLOCK = 1024
+_BLOCK = 2048
 
 
 def neighbours(owners: Ints, step: int) -> Ints:
     """For each item, the item `step` further on in its own sequence, or -1."""
-    places = np.arange(len(owners)) + step
-    return np.where((places >= 0) & (places < len(owners)) & (owners.take(places, mode="clip") == owners), places, -1)
+    found, early = np.full(len(owners), -1), np.flatnonzero(owners[: -abs(step)] == owners[abs(step) :])
+    found[early - min(step, 0)] = early + max(step, 0)
+    return found
 
 
 def _product(values: Floats, weights: Floats) -> Floats:

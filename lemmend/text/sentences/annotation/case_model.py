@@ -125,12 +125,13 @@ def _phrase_cues(draft: Draft, places: Ints, uses: Uses, odds: Ints) -> dict[str
     """On each side: how often, and in what share of its uses, a part has this same neighbour, as the words of a name
     do; and the screen's verdict on it there."""
     cues: dict[str, Cue] = {}
+    sizes, own, inside = uses.sizes.take(uses.groups), odds.take(places), ~initials(draft).take(places)
     for side, way in (("left", -1), ("right", 1)):
         phrases = Uses(distinct(in_document(uses.groups, draft.token.take(places + way)))[0])
         together = phrases.sizes.take(phrases.groups)
-        bond = np.minimum(magnitude(together) - 1, 3) * 4 + share(together, uses.sizes.take(uses.groups)) // 2
+        bond = np.minimum(magnitude(together) - 1, 3) * 4 + share(together, sizes) // 2
         cues[f"{side}_bond"] = bond * (together > 1)
-        cues[f"{side}_phrase"] = elsewhere(phrases, odds.take(places), ~initials(draft).take(places), slice(None))
+        cues[f"{side}_phrase"] = elsewhere(phrases, own, inside, slice(None))
     return cues
 
 

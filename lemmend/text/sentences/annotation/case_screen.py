@@ -75,11 +75,11 @@ def _along_phrase(draft: Draft, places: Ints, odds: Ints, way: int) -> tuple[Int
     From `high` in `the brighton high school is`, the run ends at `brighton` to the left and at `school` to the right.
     """
     ends, best = places.copy(), np.full(len(places), -_SUREST, np.int16)
-    going = np.ones(len(places), np.bool_)
+    going = np.arange(len(places))
     for _ in range(_PHRASE_REACH):
-        going &= _NOMINAL.take(draft.tag.take(ends + way))
-        ends += way * going
-        np.maximum(best, odds.take(ends), out=best, where=going)
+        going = going.compress(_NOMINAL.take(draft.tag.take(ends.take(going) + way)))
+        ends[going] += way
+        best[going] = np.maximum(best.take(going), odds.take(ends.take(going)))
     return ends, best
 
 

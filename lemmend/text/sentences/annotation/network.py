@@ -25,6 +25,8 @@ ROW_UNIT, MATRIX_UNIT = 64, 256
 _BLOCK = 8192
 # A product of so few rows is too small for the linear algebra library to start threads for.
 _PRODUCT_ROWS = 256
+# NumPy clips between two limits several times faster than it cuts at one.
+_NONE, _MOST = np.int16(0), np.int16(2**15 - 1)
 
 
 @functools.cache
@@ -74,15 +76,14 @@ class Network:
         scores = np.empty((len(context.places), self.classes), np.int32)
         for start in range(0, len(scores), _BLOCK):
             block = scores[start : start + _BLOCK]
-            sums = np.zeros((len(block), rows.shape[1]), np.int16)
-            taken = np.empty_like(sums, np.int8)
+            sums = np.zeros((-(-len(block) // _PRODUCT_ROWS) * _PRODUCT_ROWS, self.width), np.int16)
+            own, taken = sums[: len(block)], np.empty((len(block), self.width), np.int8)
             for table, slot in zip(tables, slots, strict=True):
                 # Only in this mode does NumPy write straight to `out`.
-                sums += table.take(slot[start : start + _BLOCK], axis=0, out=taken, mode="clip")
+                own += table.take(slot[start : start + _BLOCK], axis=0, out=taken, mode="clip")
             # Every sum of products is a whole number below 2**24, which float32 holds exactly and finds far faster.
-            hidden = (sums * (sums > 0)).astype(np.float32)
-            for at in range(0, len(block), _PRODUCT_ROWS):
-                block[at : at + _PRODUCT_ROWS] = hidden[at : at + _PRODUCT_ROWS] @ matrix
+            hidden = sums.clip(_NONE, _MOST).astype(np.float32).reshape(-1, _PRODUCT_ROWS, self.width)
+            block[:] = (hidden @ matrix).reshape(-1, self.classes)[: len(block)]
         scores //= ROW_UNIT * MATRIX_UNIT // UNIT
         return scores
 

@@ -24,6 +24,8 @@ _SOUNDS = str.maketrans(
 @remembered
 def parts_of(word: str) -> tuple[str, ...]:
     """The runs of letters and digits that each get their own case: `c-raf` has two."""
+    if word.isascii() and word.isalpha():
+        return (word,)
     if is_link(word) or word == MASK or "@" in word or _CLITIC.fullmatch(word):
         return ()
     return tuple(PART.findall(word)[:MOST_PARTS])
@@ -85,6 +87,8 @@ def spelt(word: str, cases: int) -> str:
 def listed_cases(word: str) -> Sequence[int]:
     """For each part, 1 + its case class in the whole word's usual spelling, or 0 if the lexicon has none."""
     book, count = lexicon(), len(parts_of(word))
+    if word not in book.rows:
+        return [0] * count
     capitals = sum(book.value(column, word) for column in ("title", "upper", "mixed"))
     if not capitals and not book.value("lower", word):
         return [0] * count

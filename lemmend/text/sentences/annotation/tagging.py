@@ -130,7 +130,7 @@ def _clause_cues(draft: Draft, places: Ints) -> dict[str, Cue]:
 
 def tagger_context(draft: Draft, by_word: dict[str, Ints], screened: Context, passed: Bools) -> Context:
     """The tokens that passed the screen, with what all the uses of each word in its document show."""
-    everywhere, places = screened.places, screened.places[passed]
+    everywhere, places = screened.places, screened.places.compress(passed)
     lower = draft.trait("lower")
     uses = Uses.of(draft, everywhere)
     inside, tag = ~initials(draft).take(everywhere), draft.tag.take(everywhere)
@@ -141,9 +141,10 @@ def tagger_context(draft: Draft, by_word: dict[str, Ints], screened: Context, pa
         "proper": uses.share(tag == tags.PROPN),
         "nominal": uses.share(tag == tags.NOUN),
     }
-    by_place: dict[str, Cue] = {name: cue.take(uses.groups[passed]) for name, cue in by_group.items()}
+    groups = uses.groups.compress(passed)
+    by_place: dict[str, Cue] = {name: cue.take(groups) for name, cue in by_group.items()}
     by_place |= {
-        "source": screened["source"][passed],
+        "source": screened["source"].compress(passed),
         "reduced": draft.words.trait("lower").take(draft.lemma.take(places)) != lower.take(places),
         **_clause_cues(draft, places),
     }
