@@ -24,8 +24,6 @@ _SOUNDS = str.maketrans(
 @remembered
 def parts_of(word: str) -> tuple[str, ...]:
     """The runs of letters and digits that each get their own case: `c-raf` has two."""
-    if word.isascii() and word.isalpha():
-        return (word,)
     if is_link(word) or word == MASK or "@" in word or _CLITIC.fullmatch(word):
         return ()
     return tuple(PART.findall(word)[:MOST_PARTS])
