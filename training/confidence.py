@@ -2,7 +2,7 @@
 
     python -m training.confidence SET...
 
-shows how well the shipped figures hold on any sets with pos/, extracted/ and gold.jsonl.
+shows how well the shipped figures hold on any sets with pos/ and gold.jsonl.
 """
 
 from __future__ import annotations
@@ -18,13 +18,15 @@ import pandas as pd
 import pyarrow as pa
 from sklearn.isotonic import isotonic_regression
 
+from evaluation.sets import ReferenceSet
+from lemmend.settings import Settings
 from lemmend.store.parquet import plain_table
 from lemmend.text import clean, confidence, ledger, sentences
 from lemmend.text.arrays import Floats, codes_in, numbers, offsets, whole
 from lemmend.text.draft import Draft
 from lemmend.text.genre import is_scientific
 from lemmend.text.shard import SUGGESTIONS, Shard
-from training.batches import OPTIONS, Batch, each, read_set
+from training.batches import OPTIONS, Batch, each
 from training.fitting import is_held_out
 from training.verdicts import RightText, right_texts
 
@@ -67,8 +69,13 @@ def _judged(repairs: pa.Table, texts: dict[str, RightText]) -> pd.DataFrame:
 
 def verdicts(folder: Path) -> pd.DataFrame:
     """The judged edits of a set."""
-    batches = read_set("pdf", folder, folder / "pos")
-    return pd.concat(_judged(_repaired(one.shard).edits, right_texts(one.shard, one.gold)) for one in batches)
+    reference = ReferenceSet(folder)
+    gold = {document["id"]: document for document in reference.gold}
+    frames = []
+    for shard in reference.shards(Settings(), source_text=False):
+        texts = right_texts(shard, [gold[doc_id] for doc_id in shard.documents["doc_id"].to_pylist()])
+        frames.append(_judged(_repaired(shard).edits, texts))
+    return pd.concat(frames)
 
 
 def _claims(batches: list[Batch]) -> pd.DataFrame:

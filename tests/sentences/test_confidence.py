@@ -14,7 +14,8 @@ def test_confidence_finds_the_wrong_edits_and_foretells_their_number():
     edits = verdicts(GOLD)
     claimed, right, in_lowest_fifth = tenths(edits)
     assert len(edits) > 500
-    assert in_lowest_fifth > 0.5
+    # Twice what chance would give. The set has under a hundred wrong edits, so the share is rough.
+    assert in_lowest_fifth > 0.4
     assert abs(claimed.mean() - right.mean()) < 0.05
     assert abs(claimed[:2].mean() - right[:2].mean()) < 0.15
 

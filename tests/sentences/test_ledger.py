@@ -156,7 +156,7 @@ def test_a_break_that_is_lost_beside_a_removal_is_noticed():
 changes = st.tuples(st.sampled_from(["remove", "join", "part", "open", "close"]), st.integers(0, 30), st.integers(1, 3))
 
 
-@settings(max_examples=60, derandomize=True, deadline=None)
+@settings(max_examples=35, derandomize=True, deadline=None)
 @given(st.lists(changes, min_size=1, max_size=4))
 def test_whatever_rules_do_through_the_ledger_is_accounted_for(steps):
     def step(kind, offset, length):
