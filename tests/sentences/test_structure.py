@@ -192,3 +192,14 @@ def test_a_document_is_read_alike_beside_any_other(alone, blocks):
     other = as_the_reader_has("".join(blocks))
     together = repaired({"a": other, "doc": as_the_reader_has(ARTICLE), "z": other})
     assert [row for row in together.sentences.to_pylist() if row["doc_id"] == "doc"] == alone.sentences.to_pylist()
+
+
+def test_a_declaration_within_a_reference_list_is_no_reference():
+    declaration = (
+        "The/DET authors declare/VERB that/SCONJ the/DET work was/AUX done/VERB without/ADP any/DET payment that/PRON "
+        "could/AUX be/AUX taken/VERB as/ADP a/DET reason to/PART doubt/VERB its/PRON results .\n"
+    )
+    entries = ARTICLE[ARTICLE.index("1 . Banda") :]
+    blocks = ARTICLE.removesuffix(entries) + re.sub(r"(?m)^\d \. ", "", entries * 2 + declaration + entries * 2)
+    result = repaired(as_the_reader_has(blocks))
+    assert (row(result, "without any payment")["zone"], row(result, "dry years")["zone"]) == ("back", "references")

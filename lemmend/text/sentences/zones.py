@@ -20,18 +20,24 @@ FRONT, ABSTRACT, HEADING, BODY, CAPTION, FORMULA, BACK, REFERENCES, TABLE = rang
 PROSE_BONUS = UNIT
 # In tokens. A reference list goes on over a short gap, and one that is shorter needs a heading.
 _SHORT_GAP, _SHORTEST_LIST, _LONGEST_HEADING = 60, 120, 32
+_PAGE = 1000
 # What `listing` gives a sentence that has nothing of a reference about it.
 _PLAIN_PROSE = -UNIT // 2
 _HEADING_BONUS, _NUMBERED_BONUS = 3 * UNIT // 4, 6 * UNIT
 _NEVER = -(10**6)
 
 
+def _is_sentence(draft: Draft, starts: Ints, ends: Ints) -> Bools:
+    """Long, and with nothing of a reference about it."""
+    found: Bools = (listing(draft, starts, ends) < _PLAIN_PROSE) & (ends - starts > _LONGEST_HEADING // 2)
+    return found
+
+
 def _find_lists(draft: Draft) -> Bools:
     """Runs of segments that the network takes for references, with the gaps between them that read as such too."""
     segments, listed = segments_of(draft), np.zeros(len(draft), np.bool_)
     looks = listing(draft, segments.starts, segments.ends)
-    is_sentence = (looks < _PLAIN_PROSE) & (segments.ends - segments.starts > _LONGEST_HEADING // 2)
-    chosen = (segments.zones.argmax(axis=1) == REFERENCES) & ~is_sentence
+    chosen = (segments.zones.argmax(axis=1) == REFERENCES) & ~_is_sentence(draft, segments.starts, segments.ends)
     # The network may hand a list's last entry to the back matter.
     follows = np.roll(chosen, 1) & (segments.starts == np.roll(segments.ends, 1)) & (looks > 0)
     own = np.flatnonzero(chosen | (follows & (segments.zones.argmax(axis=1) == BACK)))
@@ -50,7 +56,12 @@ def _find_lists(draft: Draft) -> Bools:
     headed = (starts - heading <= _SHORT_GAP) & (heading >= draft.extents[draft.doc(starts), 0])
     named = (segments.zones[own[first] - 1].argmax(axis=1) == HEADING) & (draft.token.take(starts - 1) != EDGE)
     starts[headed] = heading[headed] + 1 + draft.is_among(heading[headed] + 1, ":")
-    kept = headed | named | (ends - starts >= _SHORTEST_LIST)
+    # Pages before a document's own reference list, a run of names and dates is something else, such as specimens.
+    first_headed = np.full(draft.document_count, len(draft))
+    np.minimum.at(first_headed, draft.doc(starts[headed]), starts[headed])
+    ahead = first_headed.take(draft.doc(starts))
+    too_early = (ahead < len(draft)) & (ahead - ends > _PAGE)
+    kept = headed | ((named | (ends - starts >= _SHORTEST_LIST)) & ~too_early)
     listed[ranges(starts[kept], (ends - starts)[kept])] = True
     return listed
 
@@ -100,7 +111,10 @@ def _find_zones(draft: Draft) -> Ints:
     starts, ends = starts[english], ends_of(draft, starts)[english]
     scores = _scores(draft, starts, ends)
     scores[:, [ABSTRACT, BODY]] += PROSE_BONUS
-    scores[:, REFERENCES] = np.where(in_references(draft).take((starts + ends) // 2), -_NEVER, _NEVER)
+    listed = in_references(draft).take((starts + ends) // 2)
+    scores[:, REFERENCES] = np.where(listed, -_NEVER, _NEVER)
+    # A declaration, or a publisher's note, may stand within a reference list.
+    scores[listed & _is_sentence(draft, starts, ends), BACK] = -2 * _NEVER
     _weigh_headings(draft, starts, ends, scores)
     found = np.where(np.isin(ends - 1, contents_pages(draft)), TABLE, scores.argmax(axis=1))
 
