@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, cast
 
 import numpy as np
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from lemmend.text.arrays import numbers
+from lemmend.text.arrays import numbers, offsets, whole
 
 DATA = Path(__file__).parent / "english"
 
@@ -24,7 +25,7 @@ LOWER, TITLE, UPPER, MIXED = range(4)
 PAIR_BITS = 22
 # A pair of words has grade 1 if one article has it, 2 if two do, 4 if four or five do, and so on; 0 if it is unknown.
 PAIR_GRADES = (1, 2, 3, 4, 6, 12, 24, 48, 96, 192, 384, 768, 1536)
-_FAMILIARITY = np.repeat(np.searchsorted((1, 3, 6), np.arange(16), "right") * 16, 16) + np.arange(256) % 16
+_FAMILIARITY = (np.searchsorted((1, 3, 6), np.arange(256) // 16, "right") * 16 + np.arange(256) % 16).astype(np.uint16)
 RESIDUE_SLOTS = 4194301  # a prime
 
 Hashes = NDArray[np.uint32]
@@ -73,13 +74,16 @@ class Lexicon:
 
     def __init__(self, folder: Path) -> None:
         table = pq.ParquetFile(folder / "lexicon.parquet").read(use_threads=False)
-        self.words = table["word"].combine_chunks()
+        self.words = whole(table["word"])
         self.rows: dict[str, int] = dict(zip(self.words.to_pylist(), range(len(table)), strict=True))
         self.columns = {name: numbers(table[name]) for name in table.column_names if name not in ("word", "form")}
         self.irregular: dict[str, dict[str, list[str]]] = json.loads((folder / "irregular.json").read_bytes())
         self.residues = np.zeros(RESIDUE_SLOTS, np.bool_)
         self.residues[self.columns.pop("residue")] = True
-        self._forms = table["form"].combine_chunks()
+        # The forms end to end: a slice of bytes is several times faster than a row of an Arrow array.
+        forms = whole(table["form"])
+        self._forms: bytes = forms.buffers()[2].to_pybytes()
+        self._form_bounds = offsets(numbers(pc.binary_length(forms))).data
         with np.load(folder / "pairs.npz") as stored:
             self._pairs: NDArray[np.uint16] = stored["values"].astype(np.uint16)
             self._pairs[np.flatnonzero(self._pairs > 0)] |= stored["checks"].astype(np.uint16) << np.uint16(8)
@@ -98,11 +102,11 @@ class Lexicon:
     def form(self, word: str) -> str:
         """The word's commonest spelling with capitals, or "" if it has none."""
         row = self.rows.get(word, 0)
-        return self._forms[row].as_py() if row else ""
+        return self._forms[self._form_bounds[row] : self._form_bounds[row + 1]].decode() if row else ""
 
     def pairs(self, left: Hashes, right: Hashes) -> NDArray[np.uint16]:
         """For neighbouring words, 0 if unfamiliar; else familiarity (1 to 3) * 16 + their two case classes."""
-        return _FAMILIARITY.astype(np.uint16).take(self.pair_entries(left, right))
+        return _FAMILIARITY.take(self.pair_entries(left, right))
 
     def pair_grades(self, left: Hashes, right: Hashes) -> NDArray[np.uint16]:
         """How common each pair of neighbouring words is, more finely: see PAIR_GRADES."""

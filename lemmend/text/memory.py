@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Sequence
+from itertools import compress
 from typing import Any, TypeVar
 
 import numpy as np
@@ -69,7 +70,8 @@ class Memory:
         return np.fromiter(map(self.ids.__getitem__, words), np.intp, len(words))
 
     def spell(self, ids: Ints) -> list[str]:
-        return list(map(self.strings.__getitem__, ids.tolist()))
+        strings = self.strings
+        return [strings[at] for at in ids.tolist()]
 
     def array(self) -> pa.Array:
         """`strings`, for Arrow."""
@@ -94,7 +96,8 @@ class Memory:
     def results(self, function: Callable[[str], T | None], ids: Ints) -> tuple[Bools, dict[int, T]]:
         """Of which strings the function makes anything, and what it makes, by id."""
         new, made = self._unasked(function, np.dtype(np.bool_), ids), self._results.setdefault(function, {})
-        fresh = {at: found for at, found in zip(new.tolist(), map(function, self.spell(new)), strict=True) if found}
+        found = list(map(function, self.spell(new)))
+        fresh: dict[int, Any] = dict(zip(compress(new.tolist(), found), filter(None, found), strict=True))
         made |= fresh
         self._values[function][list(fresh)] = self._asked[function][new] = True
         return self._values[function].take(ids), made

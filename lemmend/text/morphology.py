@@ -40,8 +40,10 @@ def commonness(word: str) -> int:
 def is_name(word: str) -> bool:
     """Whether the word is known with a capital, and hardly without."""
     book = lexicon()
+    if book.is_word(word):
+        return False
     capitals = book.value("title", word) + book.value("upper", word) + book.value("cited_capital", word)
-    return not book.is_word(word) and (book.value("name_level", word) <= 80 or capitals > 2 * book.value("lower", word))
+    return book.value("name_level", word) <= 80 or capitals > 2 * book.value("lower", word)
 
 
 def verb_stems(word: str) -> Iterator[str]:

@@ -44,9 +44,10 @@ HAS_AT = 32768
 # Rules that look inside a word leave longer ones alone, which bounds their time and their caches' memory.
 LONGEST_WORD = 120
 
-_TRAITS = np.dtype(
-    [(name, "<u4") for name in ("word", "shape", "suffix", "prefix", "entry", "residue", "scale")]
-    + [("flags", "<u2"), ("length", "u1"), ("case", "u1")]
+# The traits of a string as it is written, and those that it shares with its lower-case form.
+_WRITTEN = np.dtype([("flags", "<u2"), ("shape", "<u4"), ("case", "u1"), ("length", "u1")])
+_SHARED = np.dtype(
+    [(name, "<u4") for name in ("word", "suffix", "prefix", "entry", "residue", "scale")] + [("inflected", "?")]
 )
 _LETTERS, _DIGITS, _NUMERIC = re.compile(r"[^\W\d_]{2,}"), re.compile(r"\d{5,}"), re.compile(r"\d+(?:[.,]\d+)*")
 _AS_PATTERN = bytes.maketrans(
@@ -86,28 +87,31 @@ def _form(pattern: bytes) -> tuple[int, int, int]:
     )
 
 
-def _traits(words: list[str]) -> NDArray[Any]:
-    """A column at a time, with built-in functions alone, since a shard brings tens of thousands of new words."""
+def _column(function: Callable[..., int], *arguments: Iterable[Any]) -> Ints:
+    """Traits are made a column at a time, by built-in functions alone, as a shard brings thousands of new words."""
+    return np.fromiter(map(function, *arguments), np.int64)
 
-    def column(function: Callable[..., int], *arguments: Iterable[Any]) -> Ints:
-        return np.fromiter(map(function, *arguments), np.int64, len(words))
 
-    lower = list(map(str.lower, words))
-    spelt, traits = list(map(str.encode, lower)), np.zeros(len(words), _TRAITS)
+def _written_traits(words: list[str]) -> NDArray[Any]:
+    traits = np.zeros(len(words), _WRITTEN)
     patterns = list(map(bytes.translate, map(str.encode, words), repeat(_AS_PATTERN)))
     rows = {pattern: row for row, pattern in enumerate(dict.fromkeys(patterns))}
-    forms = np.array(list(map(_form, rows)), np.int64).reshape(-1, 3).take(column(rows.__getitem__, patterns), axis=0)
-    traits["flags"] = forms[:, 0] | INFLECTED * column(str.endswith, lower, repeat(("s", "ed", "ing")))
-    traits["shape"], traits["case"] = forms[:, 1], forms[:, 2]
-    traits["word"], traits["length"] = column(zlib.crc32, spelt), np.minimum(column(len, words), 255)
+    forms = np.array(list(map(_form, rows)), np.int64).reshape(-1, 3).take(_column(rows.__getitem__, patterns), axis=0)
+    traits["flags"], traits["shape"], traits["case"] = forms.T
+    traits["length"] = np.minimum(_column(len, words), 255)
+    return traits
+
+
+def _shared_traits(lower: list[str]) -> NDArray[Any]:
+    spelt, traits = list(map(str.encode, lower)), np.zeros(len(lower), _SHARED)
+    traits["word"] = _column(zlib.crc32, spelt)
     for name, part in {"suffix": slice(-3, None), "prefix": slice(2)}.items():
-        traits[name] = column(zlib.crc32, map(str.encode, map(itemgetter(part), lower)))
-    traits["entry"] = column(lexicon().rows.get, lower, repeat(0))
-    traits["residue"] = column(RESIDUE_SLOTS.__rmod__, map(int.from_bytes, spelt))
-    sizes, distinct_sizes = distinct(column(len, spelt))
-    traits["scale"] = np.array([pow(256, size, RESIDUE_SLOTS) for size in distinct_sizes.tolist()], np.int64).take(
-        sizes
-    )
+        traits[name] = _column(zlib.crc32, map(str.encode, map(itemgetter(part), lower)))
+    traits["inflected"] = _column(str.endswith, lower, repeat(("s", "ed", "ing")))
+    traits["entry"] = _column(lexicon().rows.get, lower, repeat(0))
+    traits["residue"] = _column(RESIDUE_SLOTS.__rmod__, map(int.from_bytes, spelt))
+    which, sizes = distinct(_column(len, spelt))
+    traits["scale"] = _column(pow, repeat(256), sizes.tolist(), repeat(RESIDUE_SLOTS)).take(which)
     return traits
 
 
@@ -119,7 +123,7 @@ class Words:
         # From codes to the memory's ids, and back.
         self._ids: Ints = np.zeros(1, np.intp)
         self._codes: Ints = np.zeros(1, np.int32)
-        self._traits = {name: np.zeros(1, _TRAITS[name]) for name in _TRAITS.names or ()}
+        self._traits = {name: np.zeros(1, kind[name]) for kind in (_WRITTEN, _SHARED) for name in kind.names or ()}
         self._traits["lower"] = np.zeros(1, np.int32)
         self._listed: dict[str, NDArray[Any]] = {}
 
@@ -169,12 +173,14 @@ class Words:
         """One trait of every string. `lower` is the code of its lower-case form, `entry` its row in the lexicon."""
         while (done := len(self._traits["lower"])) < len(self):
             lower = np.arange(done, len(self), dtype=np.int32)
-            fresh = self._memory.table(_traits, self._ids.take(lower), _TRAITS)
-            capitals = np.flatnonzero(fresh["case"])
+            written = self._memory.table(_written_traits, self._ids.take(lower), _WRITTEN)
+            capitals = np.flatnonzero(written["case"])
             lower[capitals] = self.codes(list(map(str.lower, self.spell(capitals + done))))
-            self._traits = {
-                key: np.concatenate([old, lower if key == "lower" else fresh[key]]) for key, old in self._traits.items()
-            }
+            shared = self._memory.table(_shared_traits, self._ids.take(lower), _SHARED)
+            written["flags"] |= shared["inflected"] * np.uint16(INFLECTED)
+            fresh = {key: table[key] for table in (written, shared) for key in table.dtype.names or ()}
+            fresh["lower"] = lower
+            self._traits = {key: np.concatenate([old, fresh[key]]) for key, old in self._traits.items()}
         return self._traits[name]
 
     def listed(self, column: str) -> NDArray[Any]:

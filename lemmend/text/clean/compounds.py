@@ -25,9 +25,9 @@ APART, CLOSED, OPEN = range(3)
 LETTERS = UNUSED = 1
 
 
-def _described(lefts: list[str], rights: list[str]) -> dict[str, Ints]:
+def _described(wholes: list[str], hyphenated: list[str], lefts: list[str], rights: list[str]) -> dict[str, Ints]:
     """What the lexicon knows of each pair of parts. `closed` is `lowresource`, and `open` is `low-resource`."""
-    book, wholes = lexicon(), list(map(str.__add__, lefts, rights))
+    book = lexicon()
 
     def each(function: Callable[[str], int], words: Iterable[str]) -> Ints:
         return np.fromiter(map(function, words), np.int64, len(lefts))
@@ -39,7 +39,7 @@ def _described(lefts: list[str], rights: list[str]) -> dict[str, Ints]:
         exponents: Ints = np.frexp((book.columns[column].take(rows) + 1.0) ** 2)[1]
         return exponents
 
-    closed, opened = entries(wholes), entries(map("{}-{}".format, lefts, rights))
+    closed, opened = entries(wholes), entries(hyphenated)
     cues = {"closed": half_bits("articles", closed), "open": half_bits("articles", opened)}
     for side, parts in {"left": lefts, "right": rights}.items():
         rows = entries(parts)
@@ -65,13 +65,15 @@ def hyphen_cases(draft: Draft, places: Ints, halves: Sequence[tuple[str, str]], 
     """What speaks for a hyphen between each pair of halves, such as `state-of` and `the-art`."""
     words, docs, known = draft.words, draft.doc(places), dict.fromkeys(halves)
     which = np.fromiter(map({pair: at for at, pair in enumerate(known)}.__getitem__, halves), np.intp, len(halves))
-    written = [(head.rpartition("-")[2], tail.partition("-")[0]) for head, tail in known]
-    parts = [(left.lower(), right.lower()) for left, right in written]
-    described = _described([left for left, _ in parts], [right for _, right in parts])
+    written_lefts = [head.rpartition("-")[2] for head, _ in known]
+    written_rights = [tail.partition("-")[0] for _, tail in known]
+    lefts, rights = list(map(str.lower, written_lefts)), list(map(str.lower, written_rights))
+    wholes = list(map(str.__add__, lefts, rights))
+    hyphenated = list(map("-".join, zip(lefts, rights, strict=True)))
+    described = _described(wholes, hyphenated, lefts, rights)
     cues: dict[str, NDArray[Any]] = {name: cue.take(which) for name, cue in described.items()}
 
-    forms = [form for left, right in parts for form in (left + right, f"{left}-{right}", left, right)]
-    codes = words.find(forms).reshape(-1, 4).take(which, axis=0).T
+    codes = np.array([words.find(forms).take(which) for forms in (wholes, hyphenated, lefts, rights)])
     closed, opened, left, right = np.split(draft.uses(np.tile(docs, 4), codes.ravel()), 4)
     opened = opened + pair_uses(draft, docs, codes[2], codes[3], 2)
     hashes = cues.pop("left"), cues.pop("right")
@@ -81,19 +83,17 @@ def hyphen_cases(draft: Draft, places: Ints, halves: Sequence[tuple[str, str]], 
     for name, uses, form in (("closed_uses", closed, CLOSED), ("open_uses", opened, OPEN)):
         own = np.bincount(groups[np.broadcast_to(standing == form, len(groups))], minlength=len(groups)).take(groups)
         cues[name] = np.maximum(uses - own, 0)
-    in_chain = (
-        np.array([("-" in head, "-" in tail) for head, tail in known], np.bool_).reshape(-1, 2).take(which, axis=0)
-    )
+    in_chain = [np.array(["-" in pair[side] for pair in known], np.bool_).take(which) for side in (0, 1)]
     cues |= {
         "repeats": np.bincount(groups).take(groups),
         "left_uses": left,
         "right_uses": right,
-        "hyphen_before": in_chain[:, 0] | draft.is_among(places - 1, "-"),
-        "hyphen_after": in_chain[:, 1] | draft.is_among(places + 1 + (standing == APART), "-"),
+        "hyphen_before": in_chain[0] | draft.is_among(places - 1, "-"),
+        "hyphen_after": in_chain[1] | draft.is_among(places + 1 + (standing == APART), "-"),
         "phrase": lexicon().pair_grades(hashes[0].astype(np.uint32), hashes[1].astype(np.uint32)),
     }
-    cases = np.array([list(map(case_class, pair)) for pair in written], np.intp).reshape(-1, 2).take(which, axis=0)
-    cues |= {"left_case": cases[:, 0], "right_case": cases[:, 1]}
+    for name, side in (("left_case", written_lefts), ("right_case", written_rights)):
+        cues[name] = np.fromiter(map(case_class, side), np.intp).take(which)
     # A prefix is a kind of its own: a writer who has `nonlinear` has `nonzero` too.
     return Cases(places, cues, keys, hashes[0])
 

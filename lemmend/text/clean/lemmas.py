@@ -27,15 +27,17 @@ _SUPPLETIVE = tags.word_set("be go good well bad badly far much many little pers
 _EITHER_WAY = tags.word_set("people means goods")
 # The input's lemma stands unless ours is this many times commoner.
 _RIVAL_SPELLING, _RIVAL_WORD = 20, 8
+_PLAIN = re.compile(r"[^\W_]+(?:-[^\W_]+)*")
 _INFLECTIONS = ("s", "ed", "ing", "er", "est", "men")
 
 
 @remembered
 def _verdict(word: str, lemma: str, tag: int) -> tuple[int, str] | None:
     """The first judge that objects, and its lemma."""
+    lemma = lemma.lower()
     for number, judge in enumerate(_JUDGES):
-        if better := judge(word, lemma.lower(), tag):
-            return (number, better) if better != lemma.lower() else None
+        if better := judge(word, lemma, tag):
+            return (number, better) if better != lemma else None
     return None
 
 
@@ -45,16 +47,11 @@ def judged(word: str, lemma: str, tag: int) -> str:
     return verdict[1] if verdict else lemma
 
 
-def _is_irregular(word: str) -> bool:
-    irregular, lower = lexicon().irregular, word.lower()
-    return lower in irregular["verb"] or lower in irregular["noun"]
-
-
 def _verdicts(draft: Draft) -> Ints:
     """Rows of place, judge and lemma, worked out once for each distinct word, lemma and tag."""
-    words = draft.words
+    words, irregular = draft.words, lexicon().irregular
     lower = draft.trait("lower")
-    inflected = draft.each(words.having(INFLECTED) | words.matching(_is_irregular, words.having(HAS_LETTER)))
+    inflected = draft.each(words.having(INFLECTED) | words.among([*irregular["verb"], *irregular["noun"]]))
     inflected &= tags.tag_set(tags.NOUN, tags.VERB, tags.PROPN).take(draft.tag)
     places = np.flatnonzero(((lower != draft.lemma) | inflected) & (draft.trait("flags") & HAS_LETTER != 0))
     # Where the input has capitals, `DLs` shows itself to be the plural of an acronym, and `AIDS` to be none.
@@ -123,19 +120,16 @@ def pronoun_lemma(word: str, lemma: str, tag: int) -> str | None:
 @lemma_rule("unrelated-lemma")
 def unrelated_lemma(word: str, lemma: str, tag: int) -> str | None:
     """The lemma belongs to another word: `harbour` has `you`. Irregular forms such as `went` stay."""
-    is_plain = len(word) <= LONGEST_WORD and re.fullmatch(r"[^\W_]+(?:-[^\W_]+)*", word)
-    if tag not in _OPEN_CLASSES or not lemma or not is_plain:
+    if tag not in _OPEN_CLASSES or not lemma or len(word) > LONGEST_WORD or not _PLAIN.fullmatch(word):
         return lemma
+    if len(word) <= 3 or word[0] == lemma[0] or not word[0].isascii():
+        return None
     is_irregular = (
         lemma in _SUPPLETIVE
         or lemma.endswith(word)
         or any(lemma in forms.get(word, ()) for forms in lexicon().irregular.values())
     )
-    return (
-        lemma_of(word, tag)
-        if len(word) > 3 and word[0] != lemma[0] and not is_irregular and word[0].isascii()
-        else None
-    )
+    return None if is_irregular else lemma_of(word, tag)
 
 
 @lemma_rule("false-singular")
@@ -145,8 +139,10 @@ def false_singular(word: str, lemma: str, tag: int) -> str | None:
         return None
     if morphology.is_invariant(word):
         return lemma if word in _EITHER_WAY else word
+    if lemma == word or not word.endswith("s"):
+        return None
     is_own_word = is_a(word, classes.NOUN) and not is_a(lemma, classes.NOUN) and not singular(word)
-    return word if is_own_word and lemma != word and word.endswith("s") and not is_name(lemma) else None
+    return word if is_own_word and not is_name(lemma) else None
 
 
 @lemma_rule("name-lemma")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import itertools
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
@@ -12,7 +13,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from lemmend.text import tags
-from lemmend.text.arrays import Ints, numbers, run_starts
+from lemmend.text.arrays import Ints, distinct, numbers, run_starts
 from lemmend.text.changes import Piece, Proposal
 from lemmend.text.clean.compounds import CLOSED, OPEN, UNUSED, hyphen_cases, hyphen_density
 from lemmend.text.clean.judge import LEAST_ODDS, LEAST_SUGGESTED, Cases, Judge
@@ -61,18 +62,28 @@ def _parts_of_compounds() -> tuple[dict[str, int], dict[str, int]]:
     return listed, dict(endings)
 
 
+@remembered
+def _cuts_in_part(part: str) -> tuple[int, ...]:
+    book, (listed, endings) = lexicon(), _parts_of_compounds()
+    articles = book.value("articles", part)
+    if articles >= _ESTABLISHED or "/" in part:
+        return ()
+    cuts = [cut] if (cut := listed.get(part)) else []
+    if articles < 2 and book.value("level", part) > 70:
+        for cut in range(1, len(part) - 2):
+            if (compounds := endings.get(part[cut:])) is None:
+                continue
+            if compounds >= _LEAST_COMPOUNDS or part[cut - 1].isdigit() or (cut > 2 and part[:cut] in book.rows):
+                cuts.append(cut)
+    return tuple(cut for cut in cuts if not part[:cut].isdigit() or _takes_number(part[cut:])) if cuts else ()
+
+
 def _cuts(word: str) -> tuple[int, ...]:
     """Where the lexicon could see a hyphen in this word."""
-    book, (listed, endings), cuts, start = lexicon(), _parts_of_compounds(), [], 0
+    cuts, start = [], 0
     for part in word.split("-"):
-        articles = book.value("articles", part) + _ESTABLISHED * ("/" in part)
-        found = [listed[part]] if listed.get(part) and articles < _ESTABLISHED else []
-        if articles < 2 and book.value("level", part) > 70:
-            for cut in [cut for cut in range(1, len(part) - 2) if part[cut:] in endings]:
-                left = part[:cut]
-                if (cut > 2 and left in book.rows) or endings[part[cut:]] >= _LEAST_COMPOUNDS or left[-1].isdigit():
-                    found.append(cut)
-        cuts += [start + cut for cut in found if not part[:cut].isdigit() or _takes_number(part[cut:])]
+        for cut in _cuts_in_part(part):
+            cuts.append(start + cut)
         start += len(part) + 1
     return () if cuts and is_link(word) else tuple(cuts)
 
@@ -88,10 +99,10 @@ def lost_candidates(draft: Draft) -> tuple[Cases, Halves]:
     plain = words.having(HAS_LETTER | OPENS_ALNUM) & (words.trait("length") > 2) & in_use(draft)
     plain &= words.having(HAS_HYPHEN, lacking=HAS_STOP) | ~words.having(HAS_MARK) | words.having(HAS_DIGIT | ENDS_ALNUM)
     plain &= words.trait("lower") == np.arange(len(plain))
-    codes = np.flatnonzero(plain & (words.listed("articles") < _ESTABLISHED))
-    is_compound = np.fromiter(map(_parts_of_compounds()[0].__contains__, words.spell(codes)), np.bool_, len(codes))
+    rare = plain & (words.listed("articles") < _ESTABLISHED)
+    is_compound = words.matching(_parts_of_compounds()[0].__contains__, rare)
     is_new = ((words.listed("articles") < 2) & (words.listed("level") > 70)) | words.having(HAS_HYPHEN)
-    listed = words.results(_cuts, words.mask(codes[is_compound | is_new.take(codes)]))
+    listed = words.results(_cuts, is_compound | (rare & is_new))
     # Only a word's own document vouches for a hyphen that the lexicon does not see.
     shown: dict[tuple[int, int], set[int]] = defaultdict(set)
     hyphenated = words.results(_closed_forms, plain & words.having(HAS_HYPHEN))
@@ -100,20 +111,22 @@ def lost_candidates(draft: Draft) -> tuple[Cases, Halves]:
     for (code, _, cut), found in zip(forms, words.find([form for _, form, _ in forms]).tolist(), strict=True):
         if found and plain[found]:
             closed[code].append((found, cut))
-    for doc, code in _by_document(draft, draft.where(words.mask(closed))):
+    places = draft.where(words.mask(closed))
+    for doc, code in set(zip(draft.doc(places).tolist(), draft.token.take(places).tolist(), strict=True)):
         for found, cut in closed[code]:
             shown[doc, found].add(cut)
 
     places = draft.where(words.mask([*listed, *(found for _, found in shown)]))
     # Only the Reader's lower-casing step deletes hyphens, and the source text shows where it did.
     places = places[~draft.in_documents(places, draft.cased) & ~draft.aligned.take(draft.origin.take(places))]
-    rows = [
-        (place, words[code], cut)
-        for place, (doc, code) in zip(places.tolist(), _by_document(draft, places), strict=True)
-        for cut in sorted({*listed.get(code, ()), *shown.get((doc, code), ())})
+    # A word is cut once for each document that has it.
+    which, keys = distinct(draft.doc(places).astype(np.int64) << 32 | draft.token.take(places))
+    codes = keys & 0xFFFFFFFF
+    own = [
+        [(word[:cut], word[cut:]) for cut in sorted({*listed.get(code, ()), *shown.get((doc, code), ())})]
+        for doc, code, word in zip((keys >> 32).tolist(), codes.tolist(), words.spell(codes), strict=True)
     ]
-    halves = [(word[:cut], word[cut:]) for _, word, cut in rows]
-    places = np.array([place for place, _, _ in rows], np.intp)
+    places, halves = _each_case(places, list(map(own.__getitem__, which.tolist())))
     cases = hyphen_cases(draft, places, halves, CLOSED)
     more: dict[str, NDArray[Any]] = {"density": hyphen_density(draft, places)}
     # For a word that the lexicon lacks, the document's own habit is all there is to go by.
@@ -126,8 +139,9 @@ def lost_candidates(draft: Draft) -> tuple[Cases, Halves]:
     return dataclasses.replace(cases, cues={**cases.cues, **more}), halves
 
 
-def _by_document(draft: Draft, places: Ints) -> Iterator[tuple[int, int]]:
-    return zip(draft.doc(places).tolist(), draft.token.take(places).tolist(), strict=True)
+def _each_case(places: Ints, own: list[Halves]) -> tuple[Ints, Halves]:
+    """Each place as often as it has pairs of halves, and those pairs."""
+    return np.repeat(places, np.fromiter(map(len, own), np.intp)), list(itertools.chain.from_iterable(own))
 
 
 def _best(cases: Cases, odds: Ints) -> Iterator[tuple[int, int, float]]:
@@ -155,9 +169,8 @@ def stray_candidates(draft: Draft) -> tuple[Cases, Halves]:
     words = draft.words
     found = words.results(_at_syllables, words.having(HAS_HYPHEN | HAS_LETTER | OPENS_ALNUM, lacking=HAS_STOP))
     places = draft.where(words.mask(found))
-    own = [found[code] for code in draft.token.take(places).tolist()]
-    halves = [pair for pairs in own for pair in pairs]
-    return hyphen_cases(draft, np.repeat(places, np.array(list(map(len, own)), np.intp)), halves, OPEN), halves
+    places, halves = _each_case(places, [found[code] for code in draft.token.take(places).tolist()])
+    return hyphen_cases(draft, places, halves, OPEN), halves
 
 
 @rule("stray-hyphen")

@@ -62,18 +62,25 @@ def _likeliest_run(word: str) -> tuple[str, ...]:
 
 
 def _runs(word: str) -> Iterator[tuple[tuple[str, ...], int]]:
-    common, rows, cuts = _common_parts(), lexicon().rows, range(1, len(word))
-    heads, tails = [cut for cut in cuts if word[:cut] in common], [cut for cut in cuts if word[cut:] in common]
-    for cut in sorted({*heads, *tails}):
+    common, rows = _common_parts(), lexicon().rows
+    has_head = has_tail = False
+    for cut in range(1, len(word)):
         left, right = word[:cut], word[cut:]
+        if left in common:
+            has_head = True
+        elif right not in common:
+            continue
+        has_tail |= right in common
         for known, rest in ((left, right), (right, left)):
-            if known in common and (rest in common or (len(rest) > 2 and rest in rows)):
+            if known not in common:
+                continue
+            if rest in common or (len(rest) > 2 and rest in rows):
                 yield (left, right), ALL_KNOWN
                 break
-            if common.get(known, COMMON_BITS) <= _VERY_COMMON_BITS and min(len(known), len(rest)) > 1:
+            if common[known] <= _VERY_COMMON_BITS and len(known) > 1 and len(rest) > 1:
                 yield (left, right), ONE_UNKNOWN
                 break
-    if heads and tails and word not in rows and len(run := _likeliest_run(word)) > 2:
+    if has_head and has_tail and word not in rows and len(run := _likeliest_run(word)) > 2:
         yield run, ALL_KNOWN
 
 

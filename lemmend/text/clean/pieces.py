@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
@@ -20,10 +21,16 @@ def piece(token: str, hint: int = tags.NOUN, space: bool = True) -> Piece:
     return Piece(token, lemma_of(lower, tag), tag, space)
 
 
+@functools.cache
+def _if_changed(spelling: Callable[[str], str | None]) -> Callable[[str], str | None]:
+    """One function for each spelling, so that its results are kept."""
+    return lambda word: new if (new := spelling(word)) != word else None
+
+
 def respelt(draft: Draft, spelling: Callable[[str], str | None], chosen: Bools, retag: bool = False) -> Replacements:
     """Respell the chosen strings, and their lemmas likewise; with `retag`, work lemma and tag out afresh."""
     words = draft.words
-    spellings = {code: new for code, new in words.results(spelling, chosen).items() if new != words[code]}
+    spellings = words.results(_if_changed(spelling), chosen)
     places = draft.where(words.mask(spellings))
     tokens = [spellings[code] for code in draft.token.take(places).tolist()]
     tag = draft.tag.take(places)

@@ -121,13 +121,16 @@ def _best_cover(starts: Ints, ends: Ints, worth: Ints) -> Ints:
 class _Comparison:
     """The tokens as they stand against each reading of them."""
 
-    def __init__(self, draft: Draft, readings: Readings) -> None:
+    def __init__(self, draft: Draft, readings: Readings, uses: Ints | None = None) -> None:
+        """`uses` is how often its document has each old word and then each new one, if that has been counted."""
         self.draft, self.readings, lengths = draft, readings, readings.ends - readings.starts
         self._covered = ranges(readings.starts, lengths)
         self.old = _Side(draft, readings, draft.words.trait("lower").take(draft.token.take(self._covered)), lengths)
         self.new = _Side(draft, readings, readings.codes, readings.counts)
         old, new = self.old, self.new
-        uses = draft.uses(np.append(old.docs, new.docs), np.append(old.codes, new.codes))
+        if uses is None:
+            uses = draft.uses(np.append(old.docs, new.docs), np.append(old.codes, new.codes))
+        self._uses = uses
         # The document vouches for a word by using it where it is not in question.
         which, _ = distinct(old.docs.astype(np.int64) << 32 | old.codes)
         in_question = np.bincount(sorted_set(which << 32 | self._covered) >> 32).take(which)
@@ -136,6 +139,12 @@ class _Comparison:
         self.fit = new.left + new.right - old.left - old.right
         # How many bits likelier the reading is, roughly.
         self.worth = self.own_gain + self.fit // 2 + new.inner - old.inner
+
+    def take(self, rows: Ints) -> _Comparison:
+        """With only these readings in question."""
+        olds, news = (ranges(offsets(side.counts).take(rows), side.counts.take(rows)) for side in (self.old, self.new))
+        uses = self._uses.take(np.append(olds, len(self.old.codes) + news))
+        return _Comparison(self.draft, self.readings.take(rows), uses)
 
     def _own_bits(self, side: _Side, uses: Ints) -> Ints:
         own = magnitude(self.draft.lengths + _SHORT).take(side.docs) + 1 - magnitude(uses)
@@ -175,9 +184,10 @@ class _Comparison:
 
 def likeliest(draft: Draft, readings: Readings) -> tuple[Readings, Cases]:
     """Of readings that overlap, the likeliest; and what speaks for each of those."""
-    rows = _best_cover(readings.starts, readings.ends, _Comparison(draft, readings).worth)
-    readings = readings.take(rows.take(np.argsort(readings.starts.take(rows))))
-    return readings, _Comparison(draft, readings).cases()
+    every = _Comparison(draft, readings)
+    rows = _best_cover(readings.starts, readings.ends, every.worth)
+    chosen = every.take(rows.take(np.argsort(readings.starts.take(rows))))
+    return chosen.readings, chosen.cases()
 
 
 def proposals(

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from operator import ne
 
 import numpy as np
 
@@ -47,23 +48,42 @@ def _outline(word: str) -> bytes:
     return word.replace("rn", "m").replace("li", "h").encode().translate(_ALIKE)
 
 
+class _Neighbours:
+    """Finds which of some words differ from a string in one letter: `problem` for `prohlem`.
+
+    One wrong letter leaves either the even or the odd letters whole, and few words share those.
+    """
+
+    def __init__(self, words: Iterable[str]) -> None:
+        self._by_even: dict[str, list[str]] = {}
+        self._by_odd: dict[str, list[str]] = {}
+        for word in words:
+            self._by_even.setdefault(word[::2], []).append(word)
+            self._by_odd.setdefault(word[1::2], []).append(word)
+
+    def of(self, word: str) -> list[str]:
+        """In the order of the wrong letter's place."""
+        found = []
+        for other in (*self._by_even.get(word[::2], ()), *self._by_odd.get(word[1::2], ())):
+            # With another last letter it is as often a fragment, or a word of another language.
+            if len(other) == len(word) and other[-1] == word[-1] and sum(map(ne, word, other)) == 1:
+                found.append(other)
+        return sorted(found, key=lambda other: list(map(ne, word, other)).index(True)) if found else found
+
+
 @remembered
-def _everyday_words() -> tuple[frozenset[bytes], dict[tuple[int, str], list[str]]]:
-    """Their outlines; and the long ones by their length and each half, one of which a misread letter leaves whole."""
+def _everyday_words() -> tuple[frozenset[bytes], _Neighbours]:
+    """Their outlines, and the long ones."""
     everyday = [word for word in familiar_words(_EVERYDAY_BITS) if lexicon().value("level", word) <= 35]
-    halves = defaultdict(list)
-    for word in everyday:
-        for half in (word[: len(word) // 2], word[len(word) // 2 :]) if len(word) >= _LONG else ():
-            halves[len(word), half].append(word)
-    return frozenset(_outline(word) for word in everyday if len(word) > 3 or word in tags.FUNCTION_WORDS), halves
+    outlines = frozenset(_outline(word) for word in everyday if len(word) > 3 or word in tags.FUNCTION_WORDS)
+    return outlines, _Neighbours(word for word in everyday if len(word) >= _LONG)
 
 
 def _looks_misread(token: str) -> bool:
-    word, (outlines, halves) = token.lower(), _everyday_words()
+    word, (outlines, long_words) = token.lower(), _everyday_words()
     if len(word) > 2 and (_outline(word) in outlines or ("~" in word[2:] and word[:2].isalpha())):
         return True
-    near = (*halves.get((len(word), word[: len(word) // 2]), ()), *halves.get((len(word), word[len(word) // 2 :]), ()))
-    return bool(near) and any(sum(map(str.__ne__, word, other)) == 1 and word[-1] == other[-1] for other in near)
+    return len(word) >= _LONG and bool(long_words.of(word))
 
 
 def _shows_damage(draft: Draft, places: Ints, least: int) -> Bools:
@@ -75,13 +95,8 @@ def _shows_damage(draft: Draft, places: Ints, least: int) -> Bools:
 
 
 @remembered
-def _with_a_blank() -> dict[str, list[str]]:
-    """The long common words by each of their spellings with one letter left open: `pro?lem`."""
-    blanked = defaultdict(list)
-    for word in familiar_words(COMMON_BITS - 1):
-        for at in range(len(word) - 1) if len(word) >= _LONG - 1 else ():
-            blanked[f"{word[:at]}?{word[at + 1 :]}"].append(word)
-    return blanked
+def _long_common_words() -> _Neighbours:
+    return _Neighbours(word for word in familiar_words(COMMON_BITS - 1) if len(word) >= _LONG - 1)
 
 
 @remembered
@@ -101,12 +116,6 @@ def _unconfused(word: str) -> Iterator[tuple[str, int]]:
                 yield word[:at] + printed + word[at + len(read) :], kind
 
 
-def _but_for_a_letter(word: str) -> list[str]:
-    blanked = _with_a_blank()
-    # With another last letter it is as often a fragment, or a word of another language.
-    return [new for at in range(len(word) - 1) for new in blanked.get(f"{word[:at]}?{word[at + 1 :]}", ())]
-
-
 def _misreadings(token: str) -> list[Option]:
     word, common = token.lower(), familiar_words(COMMON_BITS + 2)
     if _YEAR.fullmatch(year := word.translate(_DIGITS)) and sum(map(str.isdigit, word)) > 1:
@@ -114,10 +123,10 @@ def _misreadings(token: str) -> list[Option]:
     once = dict(_unconfused(word))
     found = {new: (kind, _CONFUSION_BITS) for new, kind in once.items() if new in common}
     if surprise(word) > COMMON_BITS + 2 and _LONG - 1 <= len(word) <= 3 * _LONG:
-        found = dict.fromkeys(_but_for_a_letter(word), (ANY_LETTER, _ANY_LETTER_BITS)) | found
+        found = dict.fromkeys(_long_common_words().of(word), (ANY_LETTER, _ANY_LETTER_BITS)) | found
         twice = (new for near in once for new, _ in _unconfused(near) if new in common)
         found = found or dict.fromkeys(twice, (SEVERAL, 2 * _CONFUSION_BITS))
-        farthest = (new for near in once if len(near) > _LONG for new in _but_for_a_letter(near))
+        farthest = (new for near in once if len(near) > _LONG for new in _long_common_words().of(near))
         found = found or dict.fromkeys(farthest, (SEVERAL, _CONFUSION_BITS + _ANY_LETTER_BITS))
     return [((new,), kind, bits) for new, (kind, bits) in found.items() if surprise(new) < surprise(word)]
 
@@ -194,8 +203,7 @@ def _after_its_letter(draft: Draft, places: Ints) -> Ints:
 
 def dropped_candidates(draft: Draft) -> tuple[Readings, Cases]:
     words = draft.words
-    codes = np.flatnonzero(words.having(ALPHA))
-    possible = words.mask(codes[np.fromiter(map(_beheaded().__contains__, words.spell(codes)), np.bool_, len(codes))])
+    possible = words.matching(_beheaded().__contains__, words.having(ALPHA))
     # Most are everyday words, such as `he` after `that`, and only the rest can show the damage.
     telling = _after_its_letter(
         draft, draft.where(possible & (words.listed("level") > 35) & (words.trait("length") > 2))

@@ -127,8 +127,10 @@ def _might_be_split(draft: Draft, starts: Ints, counts: Ints) -> Bools:
         lexicon().pair_grades(words.trait("word").take(first), words.trait("word").take(second)) >= _PHRASE_GRADE
     )
     is_phrase &= (words.trait("length").take(second) > 1) | ~is_scrap.take(second)
-    scraps = offsets(draft.each(is_scrap))
-    possible = np.where(counts == 2, ~is_phrase, scraps.take(starts + counts) > scraps.take(starts))
+    longer = np.flatnonzero(counts > 2)
+    scraps = offsets(is_scrap.take(draft.token.take(ranges(starts[longer], counts[longer]))))
+    possible = ~is_phrase
+    possible[longer] = np.diff(scraps.take(offsets(counts[longer]))) > 0
     return possible & ~crosses(draft, starts, starts + counts, in_table)
 
 
@@ -159,11 +161,8 @@ def split_name(draft: Draft) -> Iterator[Rewrite]:
     """
     words = draft.words
     units = draft.where(words.among("mgt"))
-    units = units[
-        words.containing(_CODE, words.having(HAS_LETTER | HAS_DIGIT) & bool(len(units))).take(
-            draft.token.take(units - 1)
-        )
-    ]
+    before = draft.token.take(units - 1)
+    units = units[words.containing(_CODE, words.mask(before) & words.having(HAS_LETTER | HAS_DIGIT)).take(before)]
     hashes = words.trait("word")
     grades = lexicon().pair_grades(hashes.take(draft.token.take(units)), hashes.take(draft.token.take(units + 1)))
     is_term = (grades >= _PHRASE_GRADE) & draft.has(units + 1, ALPHA) & ~draft.is_among(units + 1, tags.FUNCTION_WORDS)

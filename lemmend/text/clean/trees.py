@@ -45,17 +45,27 @@ class Trees:
         """The log-odds of each case, in UNITs."""
         if self.stored["features"] != " ".join(sorted(cues)):
             raise LemmendError(f"The {self.name} model was trained on other features. Train it again.")
-        rows, leaves = as_rows(cues), self.stored["weights"]
-        asks, thresholds = self.stored["asks"].astype(np.intp), self.stored["thresholds"]
-        total, open_cases = np.zeros(len(rows), np.int32), np.arange(len(rows))
-        for first in range(0, len(leaves), _TREES_A_ROUND):
-            roots = np.arange(first, min(first + _TREES_A_ROUND, len(leaves))) << DEPTH
-            nodes, starts = np.ones((len(open_cases), len(roots)), np.intp), open_cases[:, None] * rows.shape[1]
-            for _ in range(DEPTH):
-                at = nodes + roots
-                nodes += nodes + (rows.take(starts + asks.take(at)) > thresholds.take(at))
-            total[open_cases] += leaves.take(nodes + (roots - (1 << DEPTH))).sum(axis=1)
-            open_cases = open_cases[total.take(open_cases) > HOPELESS]
-            if not len(open_cases):
+        columns = np.ascontiguousarray(as_rows(cues).T)
+        total, open_cases = np.zeros(columns.shape[1], np.int32), np.arange(columns.shape[1])
+        for first in range(0, len(self.stored["weights"]), _TREES_A_ROUND):
+            total[open_cases] += self._leaves(columns, slice(first, first + _TREES_A_ROUND)).sum(axis=0)
+            hopeful = np.flatnonzero(total.take(open_cases) > HOPELESS)
+            if not len(hopeful):
                 break
+            open_cases, columns = open_cases.take(hopeful), columns.take(hopeful, axis=1)
         return total
+
+    def _leaves(self, columns: NDArray[np.int16], trees: slice) -> Ints:
+        """The weight that each of these trees gives each case.
+
+        To put every question to whole columns is faster than to follow each case down. Then, from the lowest level
+        up, each node takes over the leaf of the child that its answer points to.
+        """
+        asks, thresholds, weights = (self.stored[name][trees] for name in ("asks", "thresholds", "weights"))
+        is_above = (columns.take(asks.T, axis=0) > thresholds.T[..., None]).view(np.uint8)
+        leaves = np.arange(1 << DEPTH, dtype=np.uint8)[:, None, None]
+        for level in reversed(range(DEPTH)):
+            lefts, rights = leaves[::2], leaves[1::2]
+            leaves = lefts + is_above[1 << level : 2 << level] * (rights - lefts)
+        found: Ints = weights.take(leaves[0] + (np.arange(len(weights))[:, None] << DEPTH))
+        return found
