@@ -7,7 +7,7 @@ import gzip
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from random import Random
 
@@ -127,13 +127,16 @@ def imprint(stock: Stock, rng: Random) -> list[str]:
     ]
 
 
+STYLES_OF_A_KIND: list[Callable[[str], str]] = [str, str.upper]
+
+
 def front_page(stock: Stock, rng: Random) -> Iterator[Block]:
     """An article's lines down to its abstract."""
     lines = imprint(stock, rng)
     above = rng.choice([0, 0, 1, 1, 1, 2, 2, 3, 4])
     head = rng.sample(lines[:above], above) + [str(rng.randint(1, 400))] * (above > 0 and rng.random() < 0.3)
     if rng.random() < 0.45:
-        head.insert(rng.choice([0, above, len(head), len(head)]), rng.choice([str, str.upper])(rng.choice(KINDS)))
+        head.insert(rng.choice([0, above, len(head), len(head)]), rng.choice(STYLES_OF_A_KIND)(rng.choice(KINDS)))
     yield from (("front", line) for line in head)
     yield "title", title(stock, rng)
     if rng.random() < 0.94:
