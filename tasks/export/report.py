@@ -17,12 +17,16 @@ from lemmend.tasks.export.report_repairs import summarise_edits
 from lemmend.tasks.export.report_tables import Tables
 from lemmend.terminal import printable
 from lemmend.text.catalogue import UNKNOWN, reasons
+from lemmend.text.rules import rules_of
+from lemmend.text.sentences import annotation
 
 # These two keep the page small whatever the corpus holds.
 LISTED = 200
 LONGEST_TEXT = 400
 # With more likely wrong edits than this for each token, the corpus needs a review before it is published.
 TOLERATED_ERROR = 0.01
+# No rule can get every capital of a lower-cased table right, and tags follow capitals. These count for no verdict.
+_GUESSES = {rule.name for module in annotation.RULE_MODULES for rule in rules_of(module)}
 
 # What a manifest of format 1 lacks.
 _UNRECORDED = dict.fromkeys(("warnings", "filtered", "unfit_corrections", "profile", "changes", "history"), ())
@@ -64,8 +68,12 @@ def _concerns(run: dict[str, Any], corpus: dict[str, Any], edits: dict[str, Any]
         found.append(("repairs", "E-mail addresses are not masked"))
     if wrong is None:
         found.append(("repairs", "The edits have no confidence, so the number of wrong ones is unknown"))
-    elif wrong > TOLERATED_ERROR * max(run["tables"]["tokens"], 1 / TOLERATED_ERROR):
-        found.append(("doubts", f"More than one likely wrong edit in {1 / TOLERATED_ERROR:.0f} tokens"))
+    elif sum(own.likely_wrong for name, own in edits["rules"].items() if name not in _GUESSES) > TOLERATED_ERROR * max(
+        run["tables"]["tokens"], 1 / TOLERATED_ERROR
+    ):
+        found.append(
+            ("doubts", f"More than one likely wrong edit to words or breaks in {1 / TOLERATED_ERROR:.0f} tokens")
+        )
     return found
 
 

@@ -122,7 +122,7 @@ def test_every_kind_of_removal_and_the_least_confident_edits_are_shown(runs, sho
     verdict = page.inner_text("#verdict")
     assert "about 2 of" in verdict
     assert "1 doubtful removal" in verdict
-    assert "More than one likely wrong edit in 100 tokens" in verdict
+    assert "More than one likely wrong edit to words or breaks in 100 tokens" in verdict
     assert "ready to publish" not in verdict
 
 
