@@ -78,7 +78,8 @@ def cuts(draft: Draft, odds: Ints) -> Ints:
 
 
 def ends_of(draft: Draft, starts: Ints) -> Ints:
-    return np.minimum(np.append(starts[1:], len(draft)), draft.extents[draft.doc(starts), 1])
+    ends: Ints = np.minimum(np.append(starts[1:], len(draft)), draft.extents[draft.doc(starts), 1])
+    return ends
 
 
 def _landmarks(draft: Draft, starts: Ints, likely: Bools) -> dict[str, Cue]:

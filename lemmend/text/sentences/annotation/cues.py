@@ -14,6 +14,7 @@ from lemmend.text.models import Cue, magnitude, share
 from lemmend.text.senses import senses
 from lemmend.text.sentences import zones
 from lemmend.text.sentences.annotation.network import common_words
+from lemmend.text.sentences.segments import ends_of
 from lemmend.text.shard import ZONES
 from lemmend.text.words import EDGE, ENDS_STOP, HAS_DIGIT, HAS_LETTER, OPENS_ALNUM, Words
 
@@ -98,7 +99,7 @@ def initials(draft: Draft) -> Bools:
 def _builds(draft: Draft) -> Ints:
     """For every token, its sentence's length, whether that has a verb, and whether it ends in a stop."""
     starts = np.flatnonzero(draft.opens)
-    ends = np.minimum(np.append(starts[1:], len(draft)), draft.extents[draft.doc(starts), 1])
+    ends = ends_of(draft, starts)
     verbs = np.logical_or.reduceat((draft.tag == tags.VERB) | (draft.tag == tags.AUX), starts)
     return _by_token(draft, np.minimum(magnitude(ends - starts), 6) * 4 + verbs * 2 + draft.has(ends - 1, ENDS_STOP))
 
