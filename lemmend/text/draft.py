@@ -186,9 +186,13 @@ class Draft:
         wanted[codes] = True
         wanted[EDGE] = False
         places = self.where(wanted.take(lower))
-        present = np.sort(self.doc(places).astype(np.int64) * len(lower) + lower.take(self.token.take(places)))
-        asked = docs.astype(np.int64) * len(lower) + codes
-        return np.searchsorted(present, asked, "right") - np.searchsorted(present, asked, "left")
+        # Narrow keys sort faster, and a search in rising order is faster too.
+        kind = np.min_scalar_type(len(lower) * (self.document_count + 1))
+        present = self.doc(places).astype(np.int64) * len(lower) + lower.take(self.token.take(places))
+        present, asked = np.sort(present.astype(kind)), (docs.astype(np.int64) * len(lower) + codes).astype(kind)
+        order, counts = np.argsort(asked), np.empty(len(asked), np.intp)
+        counts[order] = np.searchsorted(present, asked[order], "right") - np.searchsorted(present, asked[order])
+        return counts
 
     def own_uses(self, places: Ints) -> Ints:
         return self.uses(self.doc(places), self.words.trait("lower").take(self.token.take(places)))
