@@ -73,8 +73,8 @@ class PrivateServer:
 
     def close(self) -> None:
         """It ends when its standard input closes, so also when we are killed."""
-        with self._process, self._log:
-            pass
+        with self._process:
+            self._log.close()
 
 
 _started: list[PrivateServer] = []
