@@ -33,10 +33,6 @@ def is_link(word: str) -> bool:
     return bool(_START.match(word))
 
 
-def is_doi(word: str) -> bool:
-    return bool(_DOI.search(word))
-
-
 def _continuation(draft: Draft, link: str, place: int) -> int:
     """How many tokens from this place on still belong to the link."""
     token, after = draft.text(place), draft.text(place + 1)

@@ -62,12 +62,11 @@ def _parts_of_compounds() -> tuple[dict[str, int], dict[str, int]]:
     return listed, dict(endings)
 
 
-@remembered
-def _cuts_in_part(part: str) -> tuple[int, ...]:
+def _cuts_in_part(part: str) -> list[int]:
     book, (listed, endings) = lexicon(), _parts_of_compounds()
     articles = book.value("articles", part)
     if articles >= _ESTABLISHED or "/" in part:
-        return ()
+        return []
     cuts = [cut] if (cut := listed.get(part)) else []
     if articles < 2 and book.value("level", part) > 70:
         for cut in range(1, len(part) - 2):
@@ -75,7 +74,7 @@ def _cuts_in_part(part: str) -> tuple[int, ...]:
                 continue
             if compounds >= _LEAST_COMPOUNDS or part[cut - 1].isdigit() or (cut > 2 and part[:cut] in book.rows):
                 cuts.append(cut)
-    return tuple(cut for cut in cuts if not part[:cut].isdigit() or _takes_number(part[cut:])) if cuts else ()
+    return cuts
 
 
 def _cuts(word: str) -> tuple[int, ...]:
@@ -83,7 +82,8 @@ def _cuts(word: str) -> tuple[int, ...]:
     cuts, start = [], 0
     for part in word.split("-"):
         for cut in _cuts_in_part(part):
-            cuts.append(start + cut)
+            if not part[:cut].isdigit() or _takes_number(part[cut:]):
+                cuts.append(start + cut)
         start += len(part) + 1
     return () if cuts and is_link(word) else tuple(cuts)
 
