@@ -21,7 +21,7 @@ class Catalogue:
 def catalogue(folder: str, options: dict[str, Any], skip: list[str] | None = None) -> Catalogue:
     """Make a corpus of each carrel, with these parameters of the ingest flow. One that halts stops no other."""
     jobs, endings = carrel_jobs(folder, options), dict[str, Result | Exception]()
-    with workers.processes(workers.how_many(next(iter(jobs.values())).settings.run.workers)):
+    with workers.processes(workers.how_many(next(iter(jobs.values())).settings.run)):
         for name in sorted(jobs.keys() - set(skip or ())):
             try:
                 endings[name] = ingest(**jobs[name].parameters)

@@ -37,6 +37,7 @@ class Runner:
     def map(self, stage: Task[[Work], Any], passed: Checkpoint) -> PrefectFutureList[Outcome]:
         """Run a stage's task on each shard of the documents that passed the gate before, and wait for them."""
         shards, progress, stages = passed.shards(), listener(), self.job.stages
+        workers.prepare_for(shards)
         progress.begin(stage.name, len(shards))
         futures = self.runner.map(stage, {"work": shards}, wait_for=[passed])  # type: ignore[list-item]
         for done, future in enumerate(futures, 1):
@@ -58,7 +59,7 @@ def session(job: Job) -> Iterator[Runner]:
                 yield Runner(job, runner)
         else:
             # The workers end first: a runner waits for its tasks, and they wait for the workers.
-            count = workers.how_many(job.settings.run.workers)
+            count = workers.how_many(job.settings.run)
             with ThreadPoolTaskRunner[Any](max(count, 1)) as runner, workers.processes(count):
                 yield Runner(job, runner)
 

@@ -8,7 +8,7 @@ import queue
 import signal
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -16,11 +16,13 @@ from contextvars import ContextVar
 import loky
 
 from lemmend.errors import LemmendError
+from lemmend.settings import RunOptions
 from lemmend.tasks.run.plan import WORKER_DIED
 from lemmend.tasks.stage import Outcome, Work, isolating
+from lemmend.text.lexicon import lexicon
 
 MOST_BY_DEFAULT = 8
-# Each worker has one core, and one heap for Arrow and NumPy. Without the last two, glibc maps every large array
+# Each worker has one core, and one heap for Arrow and NumPy. Without the MALLOC ones, glibc maps every large array
 # afresh, page by page.
 ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
@@ -29,6 +31,8 @@ ENVIRONMENT = {
     "ARROW_DEFAULT_MEMORY_POOL": "system",
     "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
     "MALLOC_TRIM_THRESHOLD_": str(128 << 20),
+    # loky would take the words that a worker remembers, which are bounded, for a leak, and start it anew.
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15",
 }
 
 
@@ -45,6 +49,7 @@ class Worker:
 
     def _start(self) -> None:
         self.pool = loky.ProcessPoolExecutor(1, initializer=_settle_in, initargs=[os.getpid()], env=ENVIRONMENT)
+        self.pool.submit(int)  # It starts with its first job, and can load while we do other things.
 
     def perform(self, work: Work) -> Outcome:
         # A lone document gets a second try, since another process may have taken the memory.
@@ -63,42 +68,60 @@ class Worker:
         self.pool.shutdown(kill_workers=True)
 
 
-_IDLE = ContextVar[queue.LifoQueue[Worker] | None]("idle workers", default=None)
+class Pool:
+    """It starts with one worker, which is all that a small corpus needs."""
+
+    def __init__(self, most: int) -> None:
+        self.most, self.everyone, self.idle = most, list[Worker](), queue.LifoQueue[Worker]()
+        self.grow(1)
+
+    def grow(self, count: int) -> None:
+        while len(self.everyone) < min(count, self.most):
+            self.everyone.append(Worker())
+            self.idle.put(self.everyone[-1])
 
 
-def how_many(setting: int) -> int:
-    return min(int(loky.cpu_count()), MOST_BY_DEFAULT) if setting < 0 else setting
+_POOL = ContextVar[Pool | None]("workers", default=None)
+
+
+def how_many(options: RunOptions) -> int:
+    """None on a Dask cluster, which has its own."""
+    if options.dask:
+        return 0
+    return min(int(loky.cpu_count()), MOST_BY_DEFAULT) if options.workers < 0 else options.workers
 
 
 @contextmanager
 def processes(count: int) -> Iterator[None]:
-    """Workers for the tasks that start inside this block, unless it has some already. Each starts when first needed."""
-    if _IDLE.get() or not count:
+    """Up to `count` workers for the tasks that start inside this block, unless it has some already."""
+    if _POOL.get() or not count:
         yield
         return
-    everyone, idle = [Worker() for _ in range(count)], queue.LifoQueue[Worker]()
-    for worker in everyone:
-        idle.put(worker)
-    token = _IDLE.set(idle)
+    token = _POOL.set(pool := Pool(count))
     try:
         yield
     finally:
-        _IDLE.reset(token)
-        for worker in everyone:
+        _POOL.reset(token)
+        for worker in pool.everyone:
             worker.close()
+
+
+def prepare_for(shards: Sequence[Work]) -> None:
+    if pool := _POOL.get():
+        pool.grow(sum(bool(shard.sources) for shard in shards))
 
 
 def perform(work: Work) -> Outcome:
     """In a worker process or, where there are none, as on Dask, in this one."""
-    if (idle := _IDLE.get()) is None:
+    if (pool := _POOL.get()) is None:
         return work.perform()
-    worker = idle.get()
+    worker = pool.idle.get()
     try:
         if work.stage.name == "export":
             return worker.perform(work)
         return isolating(work, worker.perform, WorkerDied, WORKER_DIED) if work.sources else Outcome()
     finally:
-        idle.put(worker)
+        pool.idle.put(worker)
 
 
 def _settle_in(parent: int) -> None:
@@ -110,3 +133,5 @@ def _settle_in(parent: int) -> None:
     threading.Thread(target=leave_with_parent, daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which stops its workers.
     gc.set_threshold(200_000, 100, 100)  # Remembered words are many objects and no garbage.
+    lexicon()
+    gc.freeze()

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import gc
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from lemmend.errors import LemmendError
-from lemmend.flows import server
+from lemmend.flows import server, workers
 from lemmend.tasks.run import ending
 from lemmend.tasks.run.job import Job, Result, carrel_jobs
 from lemmend.tasks.run.plan import Plan
@@ -18,11 +18,13 @@ def launch(job: Job) -> Result:
     job.check_inputs()
     if result := if_unchanged(job):
         return result
-    with loading_prefect():
-        from lemmend.flows.connection import connection
-        from lemmend.flows.ingest import ingest
-    with connection():
-        made: Result = ingest(**job.parameters)
+    with ExitStack() as stack:
+        with loading_prefect():
+            stack.enter_context(workers.processes(workers.how_many(job.settings.run)))
+            from lemmend.flows.connection import connection
+            from lemmend.flows.ingest import ingest
+        with connection():
+            made: Result = ingest(**job.parameters)
     return made
 
 
