@@ -44,3 +44,8 @@ def make_export(prefect_server: str, tmp_path_factory: pytest.TempPathFactory) -
         return lemmend.run(folder, artifacts=artifacts, workers=workers, **options).export
 
     return make
+
+
+def pytest_make_parametrize_id(val: object, argname: str) -> str | None:
+    """Packed bytes hold the time, and the processes that share the tests must agree on their names."""
+    return argname if isinstance(val, bytes) else None
