@@ -97,7 +97,7 @@ def test_a_configured_server_shows_the_run_with_its_gates(make_export, tmp_path)
 
     make_export(corpus(tmp_path / "on {show}", 2))
     with get_client(sync_client=True) as client:
-        (run,) = [run for run in client.read_flow_runs(sort="START_TIME_DESC", limit=5) if run.name == "on {show}"]
+        (run,) = [run for run in client.read_flow_runs(sort="START_TIME_DESC") if run.name == "on {show}"]
         assert run.state.is_completed()
         artifacts = {a.key: a for a in client.read_artifacts(sort="CREATED_DESC", limit=20) if a.flow_run_id == run.id}
         assert {key("on {show}", f"{stage}-gate") for stage in STAGES} <= set(artifacts)
@@ -145,7 +145,7 @@ def test_with_no_server_a_run_is_quiet_stays_on_loopback_and_leaves_nothing_behi
     output, errors = process.communicate()
 
     assert (process.returncode, errors) == (0, "")
-    assert all(map(has_ended, children))
+    wait_until(lambda: all(map(has_ended, children)), 30)  # Python's resource trackers end just after their parent.
     assert not list(temporary.iterdir())
     assert not (tmp_path / "sitecustomize.py.log").exists()
     export = json.loads(output)["export"]

@@ -28,7 +28,11 @@ def last_flow_run():
     from prefect import get_client
 
     with get_client(sync_client=True) as client:
-        return client.read_flow_runs(sort="START_TIME_DESC", limit=1)[0]
+        # Other tests leave runs that are scheduled for later.
+        return max(
+            (run for run in client.read_flow_runs(sort="START_TIME_DESC") if run.start_time),
+            key=lambda run: run.start_time,
+        )
 
 
 def cut(path, rows):
