@@ -8,7 +8,8 @@ from prefect.states import Completed
 
 from lemmend.flows import workers
 from lemmend.flows.ingest import ingest
-from lemmend.tasks.run.job import Result, carrel_jobs
+from lemmend.tasks.run.carrels import carrel_jobs
+from lemmend.tasks.run.result import Result
 
 
 @frozen

@@ -12,7 +12,7 @@ from prefect import get_run_logger
 from prefect.artifacts import create_table_artifact
 
 from lemmend.tasks.run.checkpoint import Checkpoint
-from lemmend.tasks.run.job import Result
+from lemmend.tasks.run.result import Result
 
 MOST_QUARANTINE_ROWS = 200
 

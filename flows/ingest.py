@@ -9,7 +9,8 @@ from prefect.states import Completed
 from lemmend.flows.session import session
 from lemmend.flows.steps import STAGE_TASKS, find_documents, finish, gate
 from lemmend.settings import StageName
-from lemmend.tasks.run.job import Job, Result, name_of
+from lemmend.tasks.run.job import Job, name_of
+from lemmend.tasks.run.result import Result
 
 
 def _run_name() -> str:

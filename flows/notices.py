@@ -8,7 +8,9 @@ import apprise
 from prefect import get_run_logger
 
 from lemmend.errors import UsageError
-from lemmend.tasks.run.job import Job, Result, listener
+from lemmend.tasks.run.job import Job
+from lemmend.tasks.run.progress import listener
+from lemmend.tasks.run.result import Result
 
 MOST_LINES = 10
 # Apprise's own log quotes URLs.

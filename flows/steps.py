@@ -17,9 +17,11 @@ from lemmend.store import upload
 from lemmend.tasks.pipeline import installation
 from lemmend.tasks.run import ending
 from lemmend.tasks.run.checkpoint import Checkpoint
-from lemmend.tasks.run.job import Job, Result, listener
+from lemmend.tasks.run.job import Job
 from lemmend.tasks.run.judging import decide
 from lemmend.tasks.run.plan import Plan
+from lemmend.tasks.run.progress import listener
+from lemmend.tasks.run.result import Result
 from lemmend.tasks.stage import Outcome, Work
 
 # The failures of a disk or a network that may be back in a moment.

@@ -18,7 +18,7 @@ import loky
 from lemmend.errors import LemmendError
 from lemmend.settings import RunOptions
 from lemmend.tasks.run.plan import WORKER_DIED
-from lemmend.tasks.stage import Outcome, Work, isolating
+from lemmend.tasks.stage import Outcome, Work
 from lemmend.text.lexicon import lexicon
 
 MOST_BY_DEFAULT = 8
@@ -44,10 +44,10 @@ class Worker:
     """A pool of one process: when a process dies, loky fails all the work of its pool, and only one is to blame."""
 
     def __init__(self) -> None:
-        self.closed = False
-        self._start()
+        self.start()
 
-    def _start(self) -> None:
+    def start(self) -> None:
+        self.closed = False
         self.pool = loky.ProcessPoolExecutor(1, initializer=_settle_in, initargs=[os.getpid()], env=ENVIRONMENT)
         self.pool.submit(int)  # It starts with its first job, and can load while we do other things.
 
@@ -60,7 +60,7 @@ class Worker:
             except BrokenProcessPool:
                 if self.closed:
                     raise
-                self._start()
+                self.start()
         raise WorkerDied("its worker process ended, perhaps for lack of memory")
 
     def close(self) -> None:
@@ -76,9 +76,16 @@ class Pool:
         self.grow(1)
 
     def grow(self, count: int) -> None:
+        for worker in self.everyone:
+            if worker.closed:
+                worker.start()
         while len(self.everyone) < min(count, self.most):
             self.everyone.append(Worker())
             self.idle.put(self.everyone[-1])
+
+    def close(self) -> None:
+        for worker in self.everyone:
+            worker.close()
 
 
 _POOL = ContextVar[Pool | None]("workers", default=None)
@@ -102,13 +109,20 @@ def processes(count: int) -> Iterator[None]:
         yield
     finally:
         _POOL.reset(token)
-        for worker in pool.everyone:
-            worker.close()
+        pool.close()
 
 
-def prepare_for(shards: Sequence[Work]) -> None:
+@contextmanager
+def working_on(shards: Sequence[Work]) -> Iterator[None]:
+    """Have workers for these shards. On Ctrl-C or a failure they are killed, or the run would wait for their shards."""
     if pool := _POOL.get():
         pool.grow(sum(bool(shard.sources) for shard in shards))
+    try:
+        yield
+    except BaseException:
+        if pool:
+            pool.close()
+        raise
 
 
 def perform(work: Work) -> Outcome:
@@ -117,9 +131,7 @@ def perform(work: Work) -> Outcome:
         return work.perform()
     worker = pool.idle.get()
     try:
-        if work.stage.name == "export":
-            return worker.perform(work)
-        return isolating(work, worker.perform, WorkerDied, WORKER_DIED) if work.sources else Outcome()
+        return work.isolating(worker.perform, WorkerDied, WORKER_DIED)
     finally:
         pool.idle.put(worker)
 

@@ -15,7 +15,8 @@ from lemmend.errors import UsageError
 from lemmend.store import DEFAULT_ARTIFACTS
 
 if TYPE_CHECKING:
-    from lemmend.tasks.run.job import AnyPath, Result
+    from lemmend.tasks.run.job import AnyPath
+    from lemmend.tasks.run.result import Result
 
 __all__ = ["Corpus", "Repaired", "open", "repair", "run"]
 

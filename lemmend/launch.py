@@ -10,8 +10,10 @@ from typing import Any
 from lemmend.errors import LemmendError
 from lemmend.flows import server, workers
 from lemmend.tasks.run import ending
-from lemmend.tasks.run.job import Job, Result, carrel_jobs
+from lemmend.tasks.run.carrels import carrel_jobs
+from lemmend.tasks.run.job import Job
 from lemmend.tasks.run.plan import Plan
+from lemmend.tasks.run.result import Result
 
 
 def launch(job: Job) -> Result:

@@ -72,7 +72,33 @@ class Work:
         return evolve(self, sources=sources, stored=[(batch, wanted) for batch, wanted in stored if wanted])
 
     def perform(self) -> Outcome:
-        return isolating(self, _perform, Exception, STAGE_ERROR) if self.sources else Outcome()
+        return self.isolating(_perform, Exception, STAGE_ERROR)
+
+    def isolating(self, attempt: Callable[[Work], Outcome], failure: type[Exception], check: str) -> Outcome:
+        """Attempt the work. Where it fails, attempt each half, until the documents to blame stand alone."""
+        batches: list[Batch] = []
+        refused: list[Refusal] = []
+        waiting, in_a_row = [self] if self.sources else [], 0
+        while waiting:
+            some = waiting.pop()
+            try:
+                outcome = attempt(some)
+            except (OSError, UsageError):  # No document is to blame for the disk or the settings.
+                raise
+            except failure as error:
+                if middle := len(some.sources) // 2:
+                    waiting += [some.only(some.sources[middle:]), some.only(some.sources[:middle])]
+                    continue
+                reason, (source,) = _reason(self, error), some.sources
+                refused.append(Refusal(source.doc_id, source.file, None, self.stage.name, check, reason))
+                in_a_row += 1
+                if in_a_row == MOST_ERRORS_IN_A_ROW:
+                    return Outcome(batches, refused, reason)
+            else:
+                batches, refused, in_a_row = batches + outcome.batches, refused + outcome.refused, 0
+                if outcome.breakdown:
+                    return Outcome(batches, refused, outcome.breakdown)
+        return Outcome(batches, refused)
 
 
 def load_stored(work: Work) -> tuple[Shard, list[Refusal]]:
@@ -127,33 +153,6 @@ def _perform(work: Work) -> Outcome:
                 writer.write(PARTIAL + name, table)
         writer.write(METRICS, tally.table())
         return Outcome([writer.commit(work.signature, keys, tally.faulty_ids())], refused)
-
-
-def isolating(work: Work, attempt: Callable[[Work], Outcome], failure: type[Exception], check: str) -> Outcome:
-    """Attempt the work. Where it fails, attempt each half, until the documents to blame stand alone."""
-    batches: list[Batch] = []
-    refused: list[Refusal] = []
-    waiting, in_a_row = [work], 0
-    while waiting:
-        some = waiting.pop()
-        try:
-            outcome = attempt(some)
-        except (OSError, UsageError):  # No document is to blame for the disk or the settings.
-            raise
-        except failure as error:
-            if middle := len(some.sources) // 2:
-                waiting += [some.only(some.sources[middle:]), some.only(some.sources[:middle])]
-                continue
-            reason, (source,) = _reason(work, error), some.sources
-            refused.append(Refusal(source.doc_id, source.file, None, work.stage.name, check, reason))
-            in_a_row += 1
-            if in_a_row == MOST_ERRORS_IN_A_ROW:
-                return Outcome(batches, refused, reason)
-        else:
-            batches, refused, in_a_row = batches + outcome.batches, refused + outcome.refused, 0
-            if outcome.breakdown:
-                return Outcome(batches, refused, outcome.breakdown)
-    return Outcome(batches, refused)
 
 
 def _reason(work: Work, error: Exception) -> str:

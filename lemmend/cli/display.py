@@ -10,7 +10,8 @@ from typing import Any
 from rich import progress
 from rich.console import Console
 
-from lemmend.tasks.run.job import PROGRESS, Progress, Result
+from lemmend.tasks.run.progress import PROGRESS, Progress
+from lemmend.tasks.run.result import Result
 from lemmend.terminal import printable
 
 MOST_LINES = 8

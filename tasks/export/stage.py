@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -50,10 +50,18 @@ def part_name(table: str, number: int) -> str:
 
 
 @frozen
-class PartWork(Work):
+class ExportWork(Work):
+    folder: Path
+
+    def isolating(self, attempt: Callable[[Work], Outcome], failure: type[Exception], check: str) -> Outcome:
+        """Half a part is no part, so a failure here is the run's."""
+        return attempt(self)
+
+
+@frozen
+class PartWork(ExportWork):
     """The documents of one numbered file in each per-document table."""
 
-    folder: Path
     number: int
     # The same part, from an earlier run.
     ready: Batch | None
@@ -89,10 +97,9 @@ class PartWork(Work):
 
 
 @frozen
-class TotalsWork(Work):
+class TotalsWork(ExportWork):
     """The corpus-wide tables, from the partial counts of every part."""
 
-    folder: Path
     parts: Sequence[Work]
 
     @property

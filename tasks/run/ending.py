@@ -15,9 +15,10 @@ from lemmend.store.parquet import write_table
 from lemmend.tasks.export.stage import part_name
 from lemmend.tasks.pipeline import STAGES
 from lemmend.tasks.run.checkpoint import Checkpoint
-from lemmend.tasks.run.job import Halted, Job, Result
+from lemmend.tasks.run.job import Job
 from lemmend.tasks.run.manifest import build_manifest, corrections_made, write_record
 from lemmend.tasks.run.plan import Plan, cut
+from lemmend.tasks.run.result import Halted, Result
 
 
 def halt(run: Checkpoint, stage: str, reason: str) -> NoReturn:
@@ -43,14 +44,15 @@ def stop(run: Checkpoint) -> Result:
             (folder / table).mkdir(parents=True, exist_ok=True)
             rows = read_selected(cache.selection(run.holders, doc_ids), table, doc_ids)
             write_table(rows, folder / part_name(table, number))
-    manifest = build_manifest(run)
+    manifest = build_manifest(run, corrections=corrections_made(run))
     history.append(store, "stopped", manifest, reason=f"after {stage.name}")
     return Result(folder, manifest, manifest["documents"], stopped_after=stage.name)
 
 
 def publish(run: Checkpoint) -> Result:
-    store, manifest = run.plan.job.store, build_manifest(run)
-    if corrections := corrections_made(run):
+    store, corrections = run.plan.job.store, corrections_made(run)
+    manifest = build_manifest(run, corrections=corrections)
+    if corrections:
         (store.next_export / CORRECTIONS).write_bytes(as_csv(corrections).encode())
     write_record(store.next_export, manifest)
     result = _tidy(run.plan.job, Result(store.publish(store.next_export), manifest, manifest["documents"]))

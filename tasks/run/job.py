@@ -1,31 +1,27 @@
-"""What a run is asked to do, how it tells of its progress, and what it gives back."""
+"""What a run is asked to do."""
 
 from __future__ import annotations
 
 import json
 import os
 import shutil
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, TypeVar
 
-from attrs import field, frozen
+from attrs import frozen
 
 import lemmend
 from lemmend import plugins
-from lemmend.corpus.layout import REPORT
 from lemmend.corpus.remote import Remote, is_url
-from lemmend.errors import LemmendError, UsageError
+from lemmend.errors import UsageError
 from lemmend.settings import STAGE_NAMES, Settings, load, parse, settings_file, unknown
 from lemmend.store import DEFAULT_ARTIFACTS, Store, corpus_name, corpus_root
+from lemmend.tasks.run.progress import listener
 from lemmend.text.emails import mask_addresses, public_id
-from lemmend.text.shard import Refusal
 
 SAMPLE = Path(lemmend.__file__).with_name("sample")
-SOME_IN_QUARANTINE = 3
-PACKED = (".zip", ".tar", ".tar.gz", ".tgz")
 
 AnyPath = str | os.PathLike[str]
 T = TypeVar("T")
@@ -127,28 +123,6 @@ class Job:
         return masked(value) if self.settings.repair.mask_emails else value
 
 
-def carrel_jobs(folder: str, options: dict[str, Any]) -> dict[str, Job]:
-    """A job for each folder or archive in `folder`, by its corpus's name. `options` are the other arguments."""
-    if is_url(folder):
-        carrels = sorted(child.url for child in Remote.at(folder).children() if not child.is_file())
-    elif Path(folder).is_dir():
-        ours = Path(options.get("artifacts", DEFAULT_ARTIFACTS)).resolve()
-        found = (path for path in Path(folder).iterdir() if not path.name.startswith(".") and path.resolve() != ours)
-        carrels = sorted(str(path) for path in found if path.is_dir() or path.name.endswith(PACKED))
-    else:
-        raise UsageError(f"--each takes a folder of carrels, and {folder} is no folder")
-    jobs: dict[str, Job] = {}
-    for carrel in carrels:
-        name, url = name_of([carrel]), options.get("publish")
-        if name in jobs:
-            raise UsageError(f"{jobs[name].inputs[0]} and {carrel} would both be the corpus {name}; move or rename one")
-        own: dict[str, Any] = options | {"publish": url and f"{url.rstrip('/')}/{name}"}
-        jobs[name] = Job.of([carrel], **own)
-    if not jobs:
-        raise UsageError(f"There is no carrel in {folder}")
-    return jobs
-
-
 def last_run(store: Store) -> dict[str, Any]:
     """The `inputs`, `config` and `encoding` of the corpus's last run, if there was one."""
     with suppress(FileNotFoundError, ValueError):
@@ -174,85 +148,3 @@ def masked(value: Any) -> Any:
     if isinstance(value, list):
         return [masked(item) for item in value]
     return mask_addresses(value) if isinstance(value, str) else value
-
-
-class Progress:
-    """Hears how a run is going. This one says nothing."""
-
-    def begin(self, step: str, shards: int | None = None) -> None:
-        """A step starts."""
-
-    def advance(self) -> None:
-        """One more shard is through the step."""
-
-    def note(self, message: str) -> None:
-        """Something that the user should know at once."""
-
-
-# A flow takes plain parameters, so its listener travels beside it.
-PROGRESS = ContextVar("progress", default=Progress())  # noqa: B039  (it has no state)
-
-
-def listener() -> Progress:
-    """A function, since Dask pickles the globals of a task, and cannot pickle a context variable."""
-    return PROGRESS.get()
-
-
-@frozen
-class Result:
-    """A finished run. `documents` counts this run's work, also when it found nothing to do."""
-
-    # After `until`, the folder of that stage's tables.
-    export: Path
-    manifest: dict[str, Any] = field(repr=False)
-    documents: dict[str, int]
-    stopped_after: str | None = None
-    # The URL to which the export was uploaded.
-    published: str | None = None
-
-    @property
-    def input_rows(self) -> int:
-        return int(self.manifest["input_rows"])
-
-    @property
-    def quarantine(self) -> list[Refusal]:
-        return [Refusal(**entry) for entry in self.manifest["quarantine"]]
-
-    @property
-    def warnings(self) -> list[str]:
-        return [warning["reason"] for warning in self.manifest["warnings"]]
-
-    @property
-    def state(self) -> str:
-        """The name of the flow run's final state."""
-        return "Quarantined" if self.manifest["quarantine"] else "Warned" if self.warnings else "Completed"
-
-    @property
-    def counts(self) -> str:
-        return "Documents: " + ", ".join(f"{count} {state}" for state, count in self.documents.items())
-
-    @property
-    def exit_status(self) -> int:
-        return SOME_IN_QUARANTINE if self.documents["quarantined"] else 0
-
-    def summary(self) -> dict[str, Any]:
-        places = {"export": None, "tables": str(self.export)} if self.stopped_after else {"export": str(self.export)}
-        told = {key: value for key, value in (("warnings", self.warnings), ("published", self.published)) if value}
-        return places | {"input_rows": self.input_rows, "documents": self.documents} | told
-
-    def __fspath__(self) -> str:
-        return str(self.export)
-
-
-class Halted(LemmendError):
-    """A gate stopped the run. The last good export stays."""
-
-    manifest: Mapping[str, Any]
-    report: Path
-
-    @classmethod
-    def at(cls, folder: Path, manifest: dict[str, Any]) -> Halted:
-        halt, report = manifest["halted"], folder / REPORT
-        halted = cls(f"Halted at {halt['stage']}. {halt['reason']}\nNothing was exported; see {report}")
-        halted.manifest, halted.report = manifest, report
-        return halted

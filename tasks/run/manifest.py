@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -26,7 +27,9 @@ RUNS_IN_A_REPORT = 30
 TABLE_ORDER = {name: place for place, name in enumerate(DOCUMENT_TABLES)}
 
 
-def build_manifest(run: Checkpoint, halted: dict[str, str] | None = None) -> dict[str, Any]:
+def build_manifest(
+    run: Checkpoint, halted: dict[str, str] | None = None, corrections: Sequence[Correction] = ()
+) -> dict[str, Any]:
     plan, settings = run.plan, run.plan.job.settings
     by_table = sorted(run.files, key=lambda name: TABLE_ORDER.get(name.partition("/")[0], len(TABLE_ORDER)))
     files = {} if halted else {name: run.files[name] for name in by_table}
@@ -38,7 +41,7 @@ def build_manifest(run: Checkpoint, halted: dict[str, str] | None = None) -> dic
         documents[rule, stage] += touched
     unfit = [
         {"doc_id": one.doc_id, "source_row": one.source_row, "rule": one.rule, "reason": one.unfit}
-        for one in ([] if halted else corrections_made(run))
+        for one in corrections
         if one.unfit
     ]
     processed = len(run.redone.intersection(run.passing))

@@ -22,7 +22,8 @@ from lemmend.store import cache, prune, read_manifest
 from lemmend.store.batches import Batch, batch_files
 from lemmend.tasks.pipeline import stage_hashes
 from lemmend.tasks.run.inputs import find_inputs, refusals, refuse_namesake
-from lemmend.tasks.run.job import Job, listener
+from lemmend.tasks.run.job import Job
+from lemmend.tasks.run.progress import listener
 from lemmend.tasks.stage import keys_of
 from lemmend.tasks.validate import Source
 

@@ -12,7 +12,7 @@ import pytest
 from runs import corpus, parquet_hashes, small_shards, start, wait_until
 
 import lemmend
-from lemmend.flows import session
+from lemmend.flows import cluster
 
 DASK = [sys.executable, "-P", "-m", "dask"]
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
@@ -63,7 +63,7 @@ def test_a_cluster_gives_the_bytes_of_a_local_run_though_a_worker_is_killed(dask
 def test_a_scheduler_that_is_not_there_is_a_clear_error(tmp_path, monkeypatch, make_export):
     import socket
 
-    monkeypatch.setattr(session, "PATIENCE_SECONDS", 1)
+    monkeypatch.setattr(cluster, "PATIENCE_SECONDS", 1)
     with socket.socket() as ours, pytest.raises(lemmend.LemmendError, match="cannot be reached"):
         ours.bind(("127.0.0.1", 0))
         make_export(corpus(tmp_path / "ponds", 1), dask=f"tcp://127.0.0.1:{ours.getsockname()[1]}")

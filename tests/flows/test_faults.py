@@ -159,3 +159,29 @@ def test_a_document_that_kills_its_worker_goes_to_quarantine_alone_and_is_tried_
         result = lemmend.run(folder, artifacts=tmp_path / "out", workers=1)
     assert [(refusal.doc_id, refusal.check) for refusal in result.quarantine] == [("d01", "worker-died")]
     assert lemmend.run(folder, artifacts=tmp_path / "out", workers=0).documents["processed"] == 1
+
+
+HANGS = """
+import pathlib, time
+from lemmend.text.rules import rule
+
+@rule("hangs", stage="clean")
+def hangs(draft):
+    "It never ends."
+    pathlib.Path(__file__).with_name("began").touch()
+    time.sleep(3600)
+"""
+
+
+@pytest.mark.usefixtures("prefect_server")
+def test_ctrl_c_does_not_wait_for_a_shard(tmp_path):
+    (tmp_path / "hanging.py").write_text(HANGS)
+    (tmp_path / "lemmend.toml").write_text('[plugins]\nmodules = ["hanging"]')
+    process = start("run", corpus(tmp_path / "ponds", 1), cwd=tmp_path)
+    try:
+        wait_until((tmp_path / "began").exists)
+        process.send_signal(signal.SIGINT)
+        assert process.communicate(timeout=120)[1] == "lemmend: interrupted\n"
+    finally:
+        if process.poll() is None:
+            process.kill()

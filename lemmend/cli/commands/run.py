@@ -33,8 +33,9 @@ def run(args: argparse.Namespace) -> int:
     from lemmend.cli import display
     from lemmend.corpus.layout import REPORT
     from lemmend.launch import launch
-    from lemmend.tasks.run.job import Halted, Job
+    from lemmend.tasks.run.job import Job
     from lemmend.tasks.run.preview import preview
+    from lemmend.tasks.run.result import Halted
 
     def tell(value: dict[str, Any], rows: list[tuple[str, str]]) -> None:
         if args.json:
