@@ -16,6 +16,7 @@ from great_expectations.data_context.types.base import (
     InMemoryStoreBackendDefaults,
     ProgressBarsConfig,
 )
+from great_expectations.expectations.expectation import ColumnMapExpectation
 from great_expectations.expectations.expectation_configuration import ExpectationConfiguration
 
 from lemmend.errors import UsageError
@@ -132,7 +133,18 @@ def _validate(suite: Suite, frame: pd.DataFrame) -> dict[str, Any]:
         context = gx.get_context(project_config=config, mode="ephemeral")
         asset = context.data_sources.add_pandas("lemmend").add_dataframe_asset("metrics")
         batch = asset.add_batch_definition_whole_dataframe(suite["name"]).get_batch({"dataframe": frame})
-        outcome = batch.validate(gx.ExpectationSuite(suite["name"], compile_suite(suite)), result_format=RESULT_FORMAT)
+        # Listing the failing rows doubles a check's cost, so a check on rows is first asked only whether it passes.
+        on_rows = [one for one in compile_suite(suite) if isinstance(one, ColumnMapExpectation)]
+        results = _results(batch, on_rows, "BOOLEAN_ONLY")
+        passed = {name for name, result in results.items() if result.success}
+        rest = [one for one in compile_suite(suite) if one.meta["name"] not in passed]
+        return results | _results(batch, rest, RESULT_FORMAT)
+
+
+def _results(batch: Any, expectations: list[Any], result_format: Any) -> dict[str, Any]:
+    if not expectations:
+        return {}
+    outcome = batch.validate(gx.ExpectationSuite("gate", expectations), result_format=result_format)
     return {result.expectation_config.meta["name"]: result for result in outcome.results if result.expectation_config}
 
 
