@@ -8,7 +8,6 @@ the length of a short article.
     cited_lower, cited_capital write it so, in a reference or an affiliation
     uses, opens, closes        tokens in all; first in a sentence; last in a heading
     headings                   tokens in headings and titles
-    residue                    its bytes as a number, modulo a prime: see `residue`
     level, name_level          SCOWL's grade of the word in lower case, and with a capital
     classes, senses            WordNet's parts of speech, as bits; its uses in WordNet's tagged texts
     hyphen_left, hyphen_right  distinct hyphenated pairs that it begins, and ends
@@ -29,12 +28,13 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from lemmend.text import lexicon as shipped
 from lemmend.text.arrays import Ints, run_starts
 from lemmend.text.clean import surprise
-from lemmend.text.lexicon import UNLISTED, case_class, pair_slots, residue, word_hash
+from lemmend.text.lexicon import UNLISTED, case_class, pair_slots, word_hash
 from training.prose import FOLDS, Block, fold_of, read_articles, split_sentences
 
 WORDNET_CLASSES = {"noun": shipped.NOUN, "verb": shipped.VERB, "adj": shipped.ADJECTIVE, "adv": shipped.ADVERB}
@@ -185,7 +185,7 @@ def word_table(tally: Tally) -> pa.Table:
         )
     for name, levels in tally.levels.items():
         columns[name] = pa.array([levels.get(word, UNLISTED) for word in words], pa.uint8())
-    return pa.table(columns | {"residue": pa.array([residue(word) for word in words], pa.uint32())})
+    return pa.table(columns)
 
 
 def pair_table(tally: Tally) -> np.ndarray:
@@ -204,17 +204,12 @@ def pair_table(tally: Tally) -> np.ndarray:
     return table
 
 
-def spelling_model(words: Iterable[str]) -> np.ndarray:
+def spelling_model(words: pa.Array) -> np.ndarray:
     """Each letter's surprise after the letters before it. Rare contexts lean on shorter ones (Witten and Bell)."""
-    size, text = (
-        len(surprise.ALPHABET),
-        b"".join(bytes(surprise.LETTERS_SEEN - 1) + surprise.symbols(word) for word in words),
-    )
-    letters = np.frombuffer(text, np.uint8).astype(np.intp)
-    ends = np.flatnonzero((letters > 0) | (np.roll(letters, 1) > 0))
-    seen, chances = np.zeros(len(ends), np.intp), np.full((1, size), 1 / size)
+    size, (runs, _) = len(surprise.ALPHABET), surprise.letter_runs(words)
+    chances = np.full((1, size), 1 / size)
     for back in range(surprise.LETTERS_SEEN):
-        seen += letters.take(ends - back) * size**back
+        seen = runs % size ** (back + 1)
         counts = np.bincount(seen, minlength=size ** (back + 1)).reshape(-1, size)
         novelty = 2 * (counts > 0).sum(axis=1, keepdims=True) + 1
         shorter = np.tile(chances, (len(counts) // len(chances), 1))
@@ -226,8 +221,8 @@ def spelling_model(words: Iterable[str]) -> np.ndarray:
 def write_spelling_model() -> None:
     """From the words of the shipped lexicon, each once, since the words that it lacks are rare ones too."""
     book = shipped.Lexicon(shipped.DATA)
-    words = book.words.filter((book.columns["articles"] > 0) | (book.columns["level"] <= 60)).to_pylist()
-    np.savez_compressed(shipped.DATA / "letters.npz", surprise=spelling_model(filter(str.isalnum, words)))
+    words = book.words.filter((book.columns["articles"] > 0) | (book.columns["level"] <= 60))
+    np.savez_compressed(shipped.DATA / "letters.npz", surprise=spelling_model(words.filter(pc.utf8_is_alnum(words))))
 
 
 def irregular_forms(wordnet: Path) -> dict[str, dict[str, list[str]]]:

@@ -15,7 +15,7 @@ from lemmend.text import clean
 from lemmend.text.alignment import align
 from lemmend.text.arrays import Bools, Ints, offsets
 from lemmend.text.clean import hyphens, lost_hyphens, lost_spaces, quotes, scans, spacing, splits
-from lemmend.text.clean.compounds import CLOSED, OPEN, hyphen_cases
+from lemmend.text.clean.compounds import CLOSED, OPEN, Halves, hyphen_cases
 from lemmend.text.clean.judge import Cases, Judge, in_document
 from lemmend.text.clean.language import survey
 from lemmend.text.clean.readings import Readings
@@ -134,7 +134,7 @@ def line_end_lessons(batches: list[Batch]) -> Iterator[Lesson]:
                     cut = rng.choice(own) if own else damage.syllable_cut(word, rng)
                     rows += [(place, (word[:cut], word[cut + bool(own) :]), not own)] * bool(cut)
         places, halves, broken = zip(*rows, strict=True)
-        cases = hyphen_cases(draft, np.array(places), halves, np.where(broken, CLOSED, OPEN))
+        cases = hyphen_cases(draft, np.array(places), Halves.of(halves), np.where(broken, CLOSED, OPEN))
         yield draft, cases, np.array(broken), np.ones(len(rows), np.bool_)
 
 
@@ -143,7 +143,7 @@ def stray_lessons(batches: list[Batch]) -> Iterator[Lesson]:
         draft = draft_before(lost_hyphens, batch)
         cases, halves = lost_hyphens.stray_candidates(draft)
         places = cases.places
-        yield draft, cases, *verdicts(map("".join, halves), right_texts(draft, batch, places, places + 1))
+        yield draft, cases, *verdicts(halves.joined(""), right_texts(draft, batch, places, places + 1))
 
 
 def lost_hyphen_lessons(batches: list[Batch]) -> Iterator[Lesson]:
@@ -162,7 +162,7 @@ def lost_hyphen_lessons(batches: list[Batch]) -> Iterator[Lesson]:
             draft.changed()
         cases, halves = lost_hyphens.lost_candidates(draft)
         places = cases.places
-        yield draft, cases, *verdicts(map("-".join, halves), right_texts(draft, batch, places, places + 1))
+        yield draft, cases, *verdicts(halves.joined("-"), right_texts(draft, batch, places, places + 1))
 
 
 def train_quote(batches: list[Batch]) -> None:

@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, cast
 
 import numpy as np
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from lemmend.text.arrays import numbers, offsets, whole
+from lemmend.text.arrays import Ints, numbers, whole
+from lemmend.text.keys import Keys, KeyTable, Spelt, key_of, keys_of
 
 DATA = Path(__file__).parent / "english"
 
@@ -26,7 +26,6 @@ PAIR_BITS = 22
 # A pair of words has grade 1 if one article has it, 2 if two do, 4 if four or five do, and so on; 0 if it is unknown.
 PAIR_GRADES = (1, 2, 3, 4, 6, 12, 24, 48, 96, 192, 384, 768, 1536)
 _FAMILIARITY = (np.searchsorted((1, 3, 6), np.arange(256) // 16, "right") * 16 + np.arange(256) % 16).astype(np.uint16)
-RESIDUE_SLOTS = 4194301  # a prime
 
 Hashes = NDArray[np.uint32]
 P = ParamSpec("P")
@@ -50,11 +49,6 @@ def word_hash(word: str) -> int:
     return zlib.crc32(word.encode())
 
 
-def residue(word: str) -> int:
-    """A hash from which that of two words run together can be worked out without spelling them: see `Words.joins`."""
-    return int.from_bytes(word.encode()) % RESIDUE_SLOTS
-
-
 def case_class(word: str) -> int:
     if word == word.lower():
         return LOWER
@@ -75,34 +69,42 @@ class Lexicon:
     def __init__(self, folder: Path) -> None:
         table = pq.ParquetFile(folder / "lexicon.parquet").read(use_threads=False)
         self.words = whole(table["word"])
-        self.rows: dict[str, int] = dict(zip(self.words.to_pylist(), range(len(table)), strict=True))
+        self._keys = KeyTable(keys_of(self.words[1:]))
+        self.row = functools.lru_cache(maxsize=1 << 16)(self._row)
+        self.rows = self
         self.columns = {name: numbers(table[name]) for name in table.column_names if name not in ("word", "form")}
         self.irregular: dict[str, dict[str, list[str]]] = json.loads((folder / "irregular.json").read_bytes())
-        self.residues = np.zeros(RESIDUE_SLOTS, np.bool_)
-        self.residues[self.columns.pop("residue")] = True
-        # The forms end to end: a slice of bytes is several times faster than a row of an Arrow array.
-        forms = whole(table["form"])
-        self._forms: bytes = forms.buffers()[2].to_pybytes()
-        self._form_bounds = offsets(numbers(pc.binary_length(forms))).data
+        forms = Spelt(whole(table["form"]))
+        self._forms, self._form_bounds = forms.text.data, forms.bounds.data
         with np.load(folder / "pairs.npz") as stored:
             self._pairs: NDArray[np.uint16] = stored["values"].astype(np.uint16)
             self._pairs[np.flatnonzero(self._pairs > 0)] |= stored["checks"].astype(np.uint16) << np.uint16(8)
         # Indexing a memoryview gives plain integers, several times faster than NumPy does.
         self._views: dict[str, Any] = {name: column.data for name, column in self.columns.items()}
 
+    def _row(self, word: str) -> int:
+        return self._keys.number(key_of(word))
+
+    def __contains__(self, word: str) -> bool:
+        return self.row(word) > 0
+
+    def find(self, keys: Keys) -> Ints:
+        """The rows of the strings with these keys."""
+        return self._keys.find(keys)
+
     def value(self, column: str, word: str) -> int:
-        found: int = self._views[column][self.rows.get(word, 0)]
+        found: int = self._views[column][self.row(word)]
         return found
 
     def is_word(self, word: str, level: int = 70) -> bool:
         """Whether the dictionary has it in lower case, or several articles use it so."""
-        row = self.rows.get(word, 0)
+        row = self.row(word)
         return bool(self._views["level"][row] <= level or self._views["lower"][row] >= 4)
 
     def form(self, word: str) -> str:
         """The word's commonest spelling with capitals, or "" if it has none."""
-        row = self.rows.get(word, 0)
-        return self._forms[self._form_bounds[row] : self._form_bounds[row + 1]].decode() if row else ""
+        row = self.row(word)
+        return str(self._forms[self._form_bounds[row] : self._form_bounds[row + 1]], "utf-8")
 
     def pairs(self, left: Hashes, right: Hashes) -> NDArray[np.uint16]:
         """For neighbouring words, 0 if unfamiliar; else familiarity (1 to 3) * 16 + their two case classes."""

@@ -12,36 +12,21 @@ from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from lemmend.text.arrays import Bools, Ints, sorted_set
+from lemmend.text.arrays import Bools, Ints, distinct, numbers, sorted_set
+from lemmend.text.keys import Keys, KeyTable, Spelt, as_strings, keys_of, with_room
 from lemmend.text.lexicon import lexicon
 
 T = TypeVar("T")
 
 # Past either, the next shard starts with an empty memory.
-MOST_STRINGS, MOST_BYTES = 400_000, 20_000_000
+MOST_STRINGS, MOST_BYTES = 500_000, 20_000_000
+# Up to so many strings, Python is faster than a call to Arrow.
+_FEW_TO_LEARN, _FEW_TO_SPELL = 300, 30
 
 _thread = threading.local()
-
-
-class _Ids(dict[str, int]):
-    def __init__(self, strings: list[str]) -> None:
-        self._strings = strings
-
-    def __missing__(self, word: str) -> int:
-        self[word] = number = len(self._strings)
-        self._strings.append(word)
-        return number
-
-
-def with_room(array: NDArray[Any], length: int) -> NDArray[Any]:
-    """The array, followed by zeros if it has fewer rows than that."""
-    if len(array) >= length:
-        return array
-    grown = np.zeros((length + length // 4, *array.shape[1:]), array.dtype)
-    grown[: len(array)] = array
-    return grown
 
 
 class Memory:
@@ -49,9 +34,10 @@ class Memory:
 
     def __init__(self) -> None:
         self.lexicon = lexicon()
-        self.strings = [""]
-        self.ids = _Ids(self.strings)
-        self._array = pa.array([], pa.string())
+        self.ids = KeyTable()
+        self._text, self._bounds = np.zeros(0, np.uint8), np.zeros(2, np.int32)
+        self._append(pa.array([], pa.string()))
+        self._named: dict[str, int] = {}
         self._asked: dict[object, Bools] = {}
         self._values: dict[object, NDArray[Any]] = {}
         self._results: dict[object, dict[int, Any]] = {}
@@ -64,46 +50,85 @@ class Memory:
         return memory
 
     def _is_full(self) -> bool:
-        return len(self.strings) > MOST_STRINGS or self.array().nbytes > MOST_BYTES
+        return len(self) > MOST_STRINGS or self._bounds.item(len(self)) > MOST_BYTES
 
-    def learn(self, words: Sequence[str]) -> Ints:
-        return np.fromiter(map(self.ids.__getitem__, words), np.intp, len(words))
+    def __len__(self) -> int:
+        return self.ids.count + 1
+
+    def __getitem__(self, number: int) -> str:
+        return str(self._bytes[self._starts[number] : self._starts[number + 1]], "utf-8")
 
     def spell(self, ids: Ints) -> list[str]:
-        strings = self.strings
-        return [strings[at] for at in ids.tolist()]
+        if len(ids) <= _FEW_TO_SPELL:
+            return list(map(self.__getitem__, ids.tolist()))
+        words: list[str] = self.strings.take(ids).to_pylist()
+        return words
 
-    def array(self) -> pa.Array:
-        """`strings`, for Arrow."""
-        if fresh := self.strings[len(self._array) :]:
-            self._array = pa.concat_arrays([self._array, pa.array(fresh, pa.string())])
-        return self._array
+    def learn(self, words: Sequence[str]) -> Ints:
+        """The ids of these strings. Rules ask for the same few again and again."""
+        if len(words) > _FEW_TO_LEARN:
+            return self.read(pa.array(words, pa.string()))
+        if new := [word for word in words if word not in self._named]:
+            self._named.update(zip(new, self.read(pa.array(new, pa.string())).tolist(), strict=True))
+        return np.fromiter(map(self._named.__getitem__, words), np.int32, len(words))
+
+    def read(self, strings: pa.Array, keys: Keys | None = None) -> Ints:
+        """As `learn`, for Arrow."""
+        keys = keys_of(strings) if keys is None else keys
+        ids = self.ids.find(keys)
+        if len(new := np.flatnonzero(ids == 0)):
+            which, fresh = distinct(keys.take(new))
+            examples = np.empty(len(fresh), np.intp)
+            examples[which], ids[new] = new, len(self) + which
+            self.ids.add(fresh)
+            self._append(strings.take(examples))
+        # Two strings can be made to share a key. The second then goes by Python's own hash.
+        if len(twins := np.flatnonzero(numbers(pc.not_equal(self.strings.take(ids), strings)))):
+            hashes = np.array([hash((strings[at].as_py(), keys.item(at))) for at in twins.tolist()])
+            ids[twins] = self.read(strings.take(twins), hashes.view(np.uint64))
+        return ids
+
+    def _append(self, strings: pa.Array) -> None:
+        """Keep the spelling of the latest ids."""
+        spelt, first = Spelt(strings), len(self) - len(strings)
+        start = self._bounds.item(first)
+        self._text, self._bounds = (
+            with_room(self._text, start + len(spelt.text)),
+            with_room(self._bounds, len(self) + 1),
+        )
+        self._text[start : start + len(spelt.text)] = spelt.text
+        self._bounds[first : len(self) + 1] = start + spelt.bounds
+        self.strings = as_strings(self._text, self._bounds[: len(self) + 1])
+        self._bytes, self._starts = self._text.data, self._bounds.data
 
     def values(self, function: Callable[[str], Any], ids: Ints, kind: np.dtype[Any]) -> NDArray[Any]:
         """The number, or the record of numbers, that the function gives each string."""
-        new = self._unasked(function, kind, ids)
-        self._values[function][new] = np.fromiter(map(function, self.spell(new)), kind, len(new))
-        self._asked[function][new] = True
-        return self._values[function].take(ids, axis=0)
+        return self._kept(function, kind, ids, lambda new: np.fromiter(map(function, self.spell(new)), kind, len(new)))
 
-    def table(self, function: Callable[[list[str]], NDArray[Any]], ids: Ints, kind: np.dtype[Any]) -> NDArray[Any]:
+    def table(self, function: Callable[[pa.Array], NDArray[Any]], ids: Ints, kind: np.dtype[Any]) -> NDArray[Any]:
         """As `values`, for a function of many strings at once."""
-        new = self._unasked(function, kind, ids)
-        self._values[function][new] = function(self.spell(new))
-        self._asked[function][new] = True
-        return self._values[function].take(ids, axis=0)
+        return self._kept(function, kind, ids, lambda new: function(self.strings.take(new)))
 
     def results(self, function: Callable[[str], T | None], ids: Ints) -> tuple[Bools, dict[int, T]]:
         """Of which strings the function makes anything, and what it makes, by id."""
-        new, made = self._unasked(function, np.dtype(np.bool_), ids), self._results.setdefault(function, {})
-        found = list(map(function, self.spell(new)))
-        fresh: dict[int, Any] = dict(zip(compress(new.tolist(), found), filter(None, found), strict=True))
-        made |= fresh
-        self._values[function][list(fresh)] = self._asked[function][new] = True
-        return self._values[function].take(ids), made
+        made = self._results.setdefault(function, {})
 
-    def _unasked(self, function: object, kind: np.dtype[Any], ids: Ints) -> Ints:
-        for store, own in ((self._asked, np.dtype(np.bool_)), (self._values, kind)):
-            store[function] = with_room(store.get(function, np.zeros(1, own)), len(self.strings))
-        self._asked[function][0] = True
-        return sorted_set(ids[~self._asked[function].take(ids)])
+        def answer(new: Ints) -> Bools:
+            found = list(map(function, self.spell(new)))
+            made.update(zip(compress(new.tolist(), found), filter(None, found), strict=True))
+            return np.fromiter(map(bool, found), np.bool_, len(found))
+
+        return self._kept(function, np.dtype(np.bool_), ids, answer), made
+
+    def _kept(
+        self, function: object, kind: np.dtype[Any], ids: Ints, work: Callable[[Ints], NDArray[Any]]
+    ) -> NDArray[Any]:
+        """A function's values for these ids. `work` makes those that have not been asked for yet."""
+        if function not in self._asked:
+            self._asked[function], self._values[function] = np.ones(1, np.bool_), np.zeros(1, kind)
+        asked = self._asked[function] = with_room(self._asked[function], len(self))
+        values = self._values[function] = with_room(self._values[function], len(self))
+        if len(new := ids[~asked.take(ids)]):
+            new = sorted_set(new)
+            values[new], asked[new] = work(new), True
+        return values.take(ids, axis=0)

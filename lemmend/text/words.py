@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
+import functools
 import re
 import string
 import zlib
 from collections.abc import Callable, Iterable, Sequence
-from itertools import repeat
-from operator import itemgetter
 from typing import Any, TypeVar
 
 import numpy as np
@@ -15,9 +14,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import DTypeLike, NDArray
 
-from lemmend.text.arrays import Bools, Ints, distinct, encoded, numbers
-from lemmend.text.lexicon import RESIDUE_SLOTS, case_class, lexicon, remembered, word_hash
-from lemmend.text.memory import Memory, with_room
+from lemmend.text.arrays import Bools, Ints, encoded, numbers
+from lemmend.text.keys import Keys, Spelt, as_strings, keys_of, scales, with_room
+from lemmend.text.lexicon import Hashes, case_class, lexicon, remembered, word_hash
+from lemmend.text.memory import Memory
 
 T = TypeVar("T")
 
@@ -47,7 +47,7 @@ LONGEST_WORD = 120
 # The traits of a string as it is written, and those that it shares with its lower-case form.
 _WRITTEN = np.dtype([("flags", "<u2"), ("shape", "<u4"), ("case", "u1"), ("length", "u1")])
 _SHARED = np.dtype(
-    [(name, "<u4") for name in ("word", "suffix", "prefix", "entry", "residue", "scale")] + [("inflected", "?")]
+    [("key", "<u8"), ("scale", "<u8"), *((name, "<u4") for name in ("word", "suffix", "prefix", "entry", "ending"))]
 )
 _LETTERS, _DIGITS, _NUMERIC = re.compile(r"[^\W\d_]{2,}"), re.compile(r"\d{5,}"), re.compile(r"\d+(?:[.,]\d+)*")
 _AS_PATTERN = bytes.maketrans(
@@ -56,9 +56,9 @@ _AS_PATTERN = bytes.maketrans(
 
 
 @remembered
-def _form(pattern: bytes) -> tuple[int, int, int]:
+def _form(word: str) -> tuple[int, int, int]:
     """The flags, the shape's hash and the case class of all words with this pattern, such as `Xxx-00`."""
-    word, flags = pattern.decode(), 0
+    flags = 0
     if word.isalpha():
         flags, shape = ALPHA | OPENS_ALNUM | ENDS_ALNUM | HAS_LETTER, "x" * min(len(word), 4)
     elif word.strip():
@@ -87,32 +87,36 @@ def _form(pattern: bytes) -> tuple[int, int, int]:
     )
 
 
-def _column(function: Callable[..., int], *arguments: Iterable[Any]) -> Ints:
-    """Traits are made a column at a time, by built-in functions alone, as a shard brings thousands of new words."""
-    return np.fromiter(map(function, *arguments), np.int64)
-
-
-def _written_traits(words: list[str]) -> NDArray[Any]:
-    traits = np.zeros(len(words), _WRITTEN)
-    patterns = list(map(bytes.translate, map(str.encode, words), repeat(_AS_PATTERN)))
-    rows = {pattern: row for row, pattern in enumerate(dict.fromkeys(patterns))}
-    forms = np.array(list(map(_form, rows)), np.int64).reshape(-1, 3).take(_column(rows.__getitem__, patterns), axis=0)
+def _written_traits(words: pa.Array) -> NDArray[Any]:
+    spelt, traits = Spelt(words), np.zeros(len(words), _WRITTEN)
+    which, patterns = encoded(as_strings(np.frombuffer(_AS_PATTERN, np.uint8).take(spelt.text), spelt.bounds))
+    forms = np.array(list(map(_form, patterns.to_pylist())), np.int64).take(which, axis=0)
     traits["flags"], traits["shape"], traits["case"] = forms.T
-    traits["length"] = np.minimum(_column(len, words), 255)
+    traits["length"] = np.minimum(numbers(pc.utf8_length(words)), 255)
     return traits
 
 
-def _shared_traits(lower: list[str]) -> NDArray[Any]:
-    spelt, traits = list(map(str.encode, lower)), np.zeros(len(lower), _SHARED)
-    traits["word"] = _column(zlib.crc32, spelt)
-    for name, part in {"suffix": slice(-3, None), "prefix": slice(2)}.items():
-        traits[name] = _column(zlib.crc32, map(str.encode, map(itemgetter(part), lower)))
-    traits["inflected"] = _column(str.endswith, lower, repeat(("s", "ed", "ing")))
-    traits["entry"] = _column(lexicon().rows.get, lower, repeat(0))
-    traits["residue"] = _column(RESIDUE_SLOTS.__rmod__, map(int.from_bytes, spelt))
-    which, sizes = distinct(_column(len, spelt))
-    traits["scale"] = _column(pow, repeat(256), sizes.tolist(), repeat(RESIDUE_SLOTS)).take(which)
+def word_hashes(words: pa.Array) -> Hashes:
+    """The `word_hash` of each string."""
+    return np.fromiter(map(zlib.crc32, words.cast(pa.binary()).to_pylist()), np.uint32, len(words))
+
+
+def _shared_traits(lower: pa.Array) -> NDArray[Any]:
+    traits = np.zeros(len(lower), _SHARED)
+    traits["word"], traits["key"] = word_hashes(lower), keys_of(lower)
+    traits["scale"], traits["entry"] = scales(numbers(pc.binary_length(lower))), lexicon().find(traits["key"])
+    which, prefixes = encoded(pc.utf8_slice_codeunits(lower, 0, 2))
+    traits["prefix"] = word_hashes(prefixes).take(which)
+    which, suffixes = encoded(pc.utf8_slice_codeunits(lower, -3))
+    traits["suffix"] = word_hashes(suffixes).take(which)
+    traits["ending"] = INFLECTED * numbers(pc.match_substring_regex(suffixes, "(s|ed|ing)$")).take(which)
     return traits
+
+
+@functools.cache
+def _matcher(pattern: str) -> Callable[[pa.Array], Bools]:
+    """One function for each pattern, so that its results are kept."""
+    return lambda words: numbers(pc.match_substring_regex(words, pattern))
 
 
 class Words:
@@ -125,22 +129,28 @@ class Words:
         self._codes: Ints = np.zeros(1, np.int32)
         self._traits = {name: np.zeros(1, kind[name]) for kind in (_WRITTEN, _SHARED) for name in kind.names or ()}
         self._traits["lower"] = np.zeros(1, np.int32)
+        self._described = 1
         self._listed: dict[str, NDArray[Any]] = {}
 
     def __len__(self) -> int:
         return len(self._ids)
 
     def __getitem__(self, code: int) -> str:
-        return self._memory.strings[self._ids.item(code)]
+        return self._memory[self._ids.item(code)]
 
     def code(self, word: str) -> int:
         return int(self.codes([word])[0])
 
     def codes(self, words: Sequence[str]) -> Ints:
         """The codes of these strings, adding those that are new."""
-        ids = self._memory.learn(words)
-        self._codes = with_room(self._codes, len(self._memory.strings))
-        if len(new := ids[self._codes.take(ids) == EDGE]):
+        return self._admit(self._memory.learn(words))
+
+    def _known(self, ids: Ints) -> Ints:
+        self._codes = with_room(self._codes, len(self._memory))
+        return self._codes.take(ids)
+
+    def _admit(self, ids: Ints) -> Ints:
+        if len(new := ids[self._known(ids) == EDGE]):
             # Each once, in an order that does not depend on what the memory holds.
             self._codes[new] = np.arange(len(new))
             new = new[self._codes.take(new) == np.arange(len(new))]
@@ -150,38 +160,50 @@ class Words:
 
     def find(self, words: Iterable[str]) -> Ints:
         """The codes of these strings, with EDGE for those that the shard lacks."""
-        self._codes = with_room(self._codes, len(self._memory.strings))
-        return self._codes.take(np.fromiter(map(self._memory.ids.get, words, repeat(0)), np.intp))
+        return self._known(self._memory.learn(list(words)))
 
-    def read(self, column: pa.ChunkedArray) -> Ints:
+    def find_keys(self, keys: Keys) -> Ints:
+        """As `find`, by the strings' keys."""
+        return self._known(self._memory.ids.find(keys))
+
+    def read(self, column: pa.ChunkedArray | pa.Array) -> Ints:
         """An Arrow text column as codes; null is -1."""
         indices, strings = encoded(column)
-        return np.append(self.codes(strings.to_pylist()), np.int32(-1)).take(indices)
+        return np.append(self._admit(self._memory.read(strings)), np.int32(-1)).take(indices)
 
     def spell(self, codes: Ints) -> list[str]:
         return self._memory.spell(self._ids.take(codes))
 
     def array(self, codes: Ints | None = None) -> pa.Array:
         """These strings for Arrow, or all of them."""
-        return self._memory.array().take(self._ids if codes is None else self._ids.take(codes))
+        return self._memory.strings.take(self._ids if codes is None else self._ids.take(codes))
 
     def values(self, function: Callable[[str], Any], codes: Ints, kind: DTypeLike = np.int32) -> NDArray[Any]:
         """The number, or the record of numbers, that a function gives each of these strings."""
         return self._memory.values(function, self._ids.take(codes), np.dtype(kind))
 
+    def table(self, function: Callable[[pa.Array], NDArray[Any]], codes: Ints, kind: DTypeLike) -> NDArray[Any]:
+        """As `values`, for a function of many strings at once."""
+        return self._memory.table(function, self._ids.take(codes), np.dtype(kind))
+
     def trait(self, name: str) -> NDArray[Any]:
-        """One trait of every string. `lower` is the code of its lower-case form, `entry` its row in the lexicon."""
-        while (done := len(self._traits["lower"])) < len(self):
+        """One trait of every string.
+
+        `lower` is the code of its lower-case form, `entry` that form's row in the lexicon, and `key` its key.
+        """
+        while (done := self._described) < len(self):
             lower = np.arange(done, len(self), dtype=np.int32)
-            written = self._memory.table(_written_traits, self._ids.take(lower), _WRITTEN)
+            written = self.table(_written_traits, lower, _WRITTEN)
             capitals = np.flatnonzero(written["case"])
             lower[capitals] = self.codes(list(map(str.lower, self.spell(capitals + done))))
-            shared = self._memory.table(_shared_traits, self._ids.take(lower), _SHARED)
-            written["flags"] |= shared["inflected"] * np.uint16(INFLECTED)
+            shared = self.table(_shared_traits, lower, _SHARED)
+            written["flags"] |= shared["ending"]
             fresh = {key: table[key] for table in (written, shared) for key in table.dtype.names or ()}
-            fresh["lower"] = lower
-            self._traits = {key: np.concatenate([old, fresh[key]]) for key, old in self._traits.items()}
-        return self._traits[name]
+            self._described += len(lower)
+            for key, values in (fresh | {"lower": lower}).items():
+                self._traits[key] = with_room(self._traits[key], self._described)
+                self._traits[key][done : self._described] = values
+        return self._traits[name][:done]
 
     def listed(self, column: str) -> NDArray[Any]:
         """One column of the lexicon, for every string."""
@@ -190,14 +212,15 @@ class Words:
             self._listed[column] = np.concatenate([known, values.take(entries[len(known) :])])
         return self._listed[column]
 
+    def knows(self, keys: Keys) -> Bools:
+        """Which keys are those of a string of the lexicon or of the shard."""
+        known: Bools = (lexicon().find(keys) > 0) | (self.find_keys(keys) != EDGE)
+        return known
+
     def joins(self, left: Ints, right: Ints) -> Bools:
-        """Which pairs of strings might, run together, be a string of the lexicon or of the shard."""
-        residues = self.trait("residue")
-        present = lexicon().residues.copy()
-        present[residues] = True
-        together = residues.take(left).astype(np.int64) * self.trait("scale").take(right) + residues.take(right)
-        possible: Bools = present.take(together % RESIDUE_SLOTS)
-        return possible
+        """Which pairs of strings, run together in lower case, are such a string."""
+        keys = self.trait("key")
+        return self.knows(keys.take(left) + self.trait("scale").take(left) * keys.take(right))
 
     def having(self, flags: int, lacking: int = 0) -> Bools:
         """Which strings have all of `flags` and none of `lacking`."""
@@ -214,7 +237,7 @@ class Words:
     def containing(self, pattern: str, chosen: Bools) -> Bools:
         """Which chosen strings have a match of an RE2 pattern. This is a quick sieve before `results`."""
         codes = np.flatnonzero(chosen)
-        return self.mask(codes[numbers(pc.match_substring_regex(self.array(codes), pattern))])
+        return self.mask(codes[self.table(_matcher(pattern), codes, np.bool_)])
 
     def mask(self, codes: Iterable[int]) -> Bools:
         chosen = np.zeros(len(self.trait("lower")), np.bool_)

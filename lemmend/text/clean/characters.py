@@ -173,7 +173,7 @@ def _is_known_without_accents(word: str) -> bool:
     plain = "".join(
         letter for letter in unicodedata.normalize("NFD", word.lower()) if not unicodedata.combining(letter)
     )
-    return plain in lexicon().rows or word.lower() in lexicon().rows
+    return plain in lexicon() or word.lower() in lexicon()
 
 
 def _is_loose_letter(word: str) -> bool:

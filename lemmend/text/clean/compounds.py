@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-import itertools
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from lemmend.text.arrays import Ints, distinct
+from lemmend.text.arrays import Bools, Ints, distinct, numbers, offsets
 from lemmend.text.clean.judge import Cases
-from lemmend.text.clean.pieces import pair_uses
-from lemmend.text.clean.surprise import surprise
+from lemmend.text.clean.pieces import pair_uses, with_hyphen
+from lemmend.text.clean.surprise import surprises
 from lemmend.text.draft import Draft
-from lemmend.text.lexicon import UNLISTED, case_class, lexicon, word_hash
-from lemmend.text.words import HAS_HYPHEN, HAS_LETTER
+from lemmend.text.keys import Spelt
+from lemmend.text.lexicon import UNLISTED, lexicon
+from lemmend.text.words import ALPHA, DIGITS, HAS_HYPHEN, HAS_LETTER, Words
 
 _ENDINGS = ("s", "ed", "ing", "ly")
 
@@ -25,77 +27,92 @@ APART, CLOSED, OPEN = range(3)
 LETTERS = UNUSED = 1
 
 
-def _described(wholes: list[str], hyphenated: list[str], lefts: list[str], rights: list[str]) -> dict[str, Ints]:
+class Halves(NamedTuple):
+    """What stands before and after some hyphens, such as `state-of` and `the-art`; and which pair each case has."""
+
+    heads: pa.Array
+    tails: pa.Array
+    which: Ints
+
+    @classmethod
+    def of(cls, pairs: Sequence[tuple[str, str]]) -> Halves:
+        heads, tails = (pa.array([pair[side] for pair in pairs], pa.string()) for side in (0, 1))
+        return cls(heads, tails, np.arange(len(pairs)))
+
+    def joined(self, link: str, cases: Ints | slice = slice(None)) -> list[str]:
+        words: list[str] = pc.binary_join_element_wise(self.heads, self.tails, link).take(self.which[cases]).to_pylist()
+        return words
+
+
+def _nearest_parts(words: Words, halves: pa.Array, is_head: bool) -> tuple[Ints, Bools]:
+    """The code of each head's last part, or each tail's first; and whether it has other parts."""
+    spelt = Spelt(halves)
+    owners, starts, ends = spelt.parts()
+    bounds = offsets(np.bincount(owners, minlength=len(halves)))
+    rows = bounds[1:] - 1 if is_head else bounds[:-1]
+    return words.read(spelt.slices(starts.take(rows), ends.take(rows))), np.diff(bounds) > 1
+
+
+def _half_bits(column: str, entries: Ints) -> Ints:
+    exponents: Ints = np.frexp((lexicon().columns[column].take(entries) + 1.0) ** 2)[1]
+    return exponents
+
+
+def _described(words: Words, lefts: Ints, rights: Ints, wholes: Ints, opened: Ints) -> dict[str, Ints]:
     """What the lexicon knows of each pair of parts. `closed` is `lowresource`, and `open` is `low-resource`."""
-    book = lexicon()
-
-    def each(function: Callable[[str], int], words: Iterable[str]) -> Ints:
-        return np.fromiter(map(function, words), np.int64, len(lefts))
-
-    def entries(words: Iterable[str]) -> Ints:
-        return np.fromiter(map(book.rows.get, words, itertools.repeat(0)), np.intp, len(lefts))
-
-    def half_bits(column: str, rows: Ints) -> Ints:
-        exponents: Ints = np.frexp((book.columns[column].take(rows) + 1.0) ** 2)[1]
-        return exponents
-
-    closed, opened = entries(wholes), entries(hyphenated)
-    cues = {"closed": half_bits("articles", closed), "open": half_bits("articles", opened)}
+    columns, closed = lexicon().columns, words.trait("entry").take(wholes)
+    cues = {"closed": _half_bits("articles", closed), "open": _half_bits("articles", opened)}
     for side, parts in {"left": lefts, "right": rights}.items():
-        rows = entries(parts)
-        hyphens, compounds = half_bits(f"hyphen_{side}", rows), half_bits(f"closed_{side}", rows)
+        rows, flags = words.trait("entry").take(parts), words.trait("flags").take(parts)
+        hyphens, compounds = _half_bits(f"hyphen_{side}", rows), _half_bits(f"closed_{side}", rows)
         # A part's leaning is how much more often it stands beside a hyphen than in a closed compound.
-        own = {"hyphens": hyphens, "closed": compounds, "leaning": hyphens - compounds, "length": each(len, parts)}
-        own |= {"articles": half_bits("articles", rows), "level": book.columns["level"].take(rows)}
-        own["shape"] = each(str.isalpha, parts) + 2 * each(str.isdigit, parts)
-        cues |= {f"{side}_{name}": cue for name, cue in own.items()} | {side: each(word_hash, parts)}
-    is_name = (book.columns["name_level"].take(closed) < UNLISTED) | (book.columns["cited_capital"].take(closed) > 0)
-    endings = [np.fromiter(map(str.endswith, rights, itertools.repeat(ending)), np.bool_) for ending in _ENDINGS]
+        own = {"hyphens": hyphens, "closed": compounds, "leaning": hyphens - compounds}
+        own |= {"articles": _half_bits("articles", rows), "level": columns["level"].take(rows)}
+        own |= {"length": words.trait("length").take(parts), "shape": flags & (ALPHA | DIGITS)}
+        cues |= {f"{side}_{name}": cue for name, cue in own.items()}
+    whole_bits, left_bits, right_bits = surprises(words, np.array([wholes, lefts, rights]))
+    endings = [numbers(pc.ends_with(words.array(rights), ending)) for ending in _ENDINGS]
     return cues | {
         "leaning": cues["left_leaning"] + cues["right_leaning"],
         "preference": cues["open"] - cues["closed"],
-        "level": book.columns["level"].take(closed),
-        "is_name": is_name.astype(np.int8),
-        "gain": each(surprise, wholes) - each(surprise, lefts) - each(surprise, rights),
+        "level": columns["level"].take(closed),
+        "is_name": (columns["name_level"].take(closed) < UNLISTED) | (columns["cited_capital"].take(closed) > 0),
+        "gain": whole_bits - left_bits - right_bits,
         "right_ending": np.select(endings, list(range(len(_ENDINGS))), -1),
+        "phrase": lexicon().pair_grades(words.trait("word").take(lefts), words.trait("word").take(rights)),
     }
 
 
-def hyphen_cases(draft: Draft, places: Ints, halves: Sequence[tuple[str, str]], standing: Ints | int) -> Cases:
-    """What speaks for a hyphen between each pair of halves, such as `state-of` and `the-art`."""
-    words, docs, known = draft.words, draft.doc(places), dict.fromkeys(halves)
-    which = np.fromiter(map({pair: at for at, pair in enumerate(known)}.__getitem__, halves), np.intp, len(halves))
-    written_lefts = [head.rpartition("-")[2] for head, _ in known]
-    written_rights = [tail.partition("-")[0] for _, tail in known]
-    lefts, rights = list(map(str.lower, written_lefts)), list(map(str.lower, written_rights))
-    wholes = list(map(str.__add__, lefts, rights))
-    hyphenated = list(map("-".join, zip(lefts, rights, strict=True)))
-    described = _described(wholes, hyphenated, lefts, rights)
+def hyphen_cases(draft: Draft, places: Ints, halves: Halves, standing: Ints | int) -> Cases:
+    """What speaks for a hyphen between each pair of halves."""
+    words, docs, which = draft.words, draft.doc(places), halves.which
+    written_lefts, has_more_before = _nearest_parts(words, halves.heads, is_head=True)
+    written_rights, has_more_after = _nearest_parts(words, halves.tails, is_head=False)
+    lefts, rights = words.trait("lower").take([written_lefts, written_rights])
+    wholes = words.read(pc.binary_join_element_wise(words.array(lefts), words.array(rights), ""))
+    hyphenated, entries = with_hyphen(words, lefts, rights)
+    described = _described(words, lefts, rights, wholes, entries)
+    described["left_case"], described["right_case"] = words.trait("case").take([written_lefts, written_rights])
     cues: dict[str, NDArray[Any]] = {name: cue.take(which) for name, cue in described.items()}
 
-    codes = np.array([words.find(forms).take(which) for forms in (wholes, hyphenated, lefts, rights)])
+    codes = np.array([wholes, hyphenated, lefts, rights]).take(which, axis=1)
     closed, opened, left, right = np.split(draft.uses(np.tile(docs, 4), codes.ravel()), 4)
     opened = opened + pair_uses(draft, docs, codes[2], codes[3], 2)
-    hashes = cues.pop("left"), cues.pop("right")
-    keys = hashes[0] << 31 ^ hashes[1]
+    keys = codes[2].astype(np.int64) << 32 | codes[3]
     groups, _ = distinct(distinct(keys)[0] << 32 | docs)
     # The cases themselves are no evidence.
     for name, uses, form in (("closed_uses", closed, CLOSED), ("open_uses", opened, OPEN)):
         own = np.bincount(groups[np.broadcast_to(standing == form, len(groups))], minlength=len(groups)).take(groups)
         cues[name] = np.maximum(uses - own, 0)
-    in_chain = [np.array(["-" in pair[side] for pair in known], np.bool_).take(which) for side in (0, 1)]
     cues |= {
         "repeats": np.bincount(groups).take(groups),
         "left_uses": left,
         "right_uses": right,
-        "hyphen_before": in_chain[0] | draft.is_among(places - 1, "-"),
-        "hyphen_after": in_chain[1] | draft.is_among(places + 1 + (standing == APART), "-"),
-        "phrase": lexicon().pair_grades(hashes[0].astype(np.uint32), hashes[1].astype(np.uint32)),
+        "hyphen_before": has_more_before.take(which) | draft.is_among(places - 1, "-"),
+        "hyphen_after": has_more_after.take(which) | draft.is_among(places + 1 + (standing == APART), "-"),
     }
-    for name, side in (("left_case", written_lefts), ("right_case", written_rights)):
-        cues[name] = np.fromiter(map(case_class, side), np.intp).take(which)
     # A prefix is a kind of its own: a writer who has `nonlinear` has `nonzero` too.
-    return Cases(places, cues, keys, hashes[0])
+    return Cases(places, cues, keys, codes[2])
 
 
 def hyphen_density(draft: Draft, places: Ints) -> Ints:

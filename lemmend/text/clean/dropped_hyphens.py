@@ -41,7 +41,7 @@ def _suspended(word: str) -> Sequence[Piece] | None:
         return None
     part = found[1]
     is_word = len(part) > 2 and (book.value("hyphen_left", part) > 1 or book.is_word(part, 50))
-    is_name = len(part) > 2 and found[2] == "and" and part in book.rows
+    is_name = len(part) > 2 and found[2] == "and" and part in book
     first = f"{head}{hyphen}{part}-"
     is_part = (
         is_word

@@ -11,7 +11,7 @@ import numpy as np
 from lemmend.text import tags
 from lemmend.text.arrays import Bools, Ints, joined, ranges, run_starts
 from lemmend.text.changes import Piece, Proposal, Replacements, Rewrite
-from lemmend.text.clean.compounds import APART, LETTERS, UNUSED, hyphen_cases
+from lemmend.text.clean.compounds import APART, LETTERS, UNUSED, Halves, hyphen_cases
 from lemmend.text.clean.gaps import in_table, is_parted
 from lemmend.text.clean.judge import LEAST_ODDS, PLAIN, Judge
 from lemmend.text.clean.pieces import piece
@@ -40,7 +40,7 @@ def syllable_odds(draft: Draft, places: Ints, halves: Sequence[tuple[str, str]],
     """The odds that a hyphen at the end of a line, between these halves, only marks a syllable of one word."""
     if not halves:
         return np.zeros(0, np.int32)
-    cases = hyphen_cases(draft, places, halves, standing)
+    cases = hyphen_cases(draft, places, Halves.of(halves), standing)
     verdicts = LINE_END.weigh(draft, cases)
     # A few lines show too little of whether the typesetter breaks words.
     odds = np.where(draft.in_documents(places, draft.lengths < _TELLING_LENGTH), verdicts.alone, verdicts.odds)
@@ -115,9 +115,7 @@ def odd_hyphen(draft: Draft) -> Iterator[Rewrite]:
     owners = np.repeat(places, np.array([len(parts) - 1 for parts in parted], np.intp))
     # Inside a line a hyphen is the writer's, unless it leaves a mere syllable of a known word.
     book = lexicon()
-    is_broken = [
-        (left + right).lower() in book.rows and book.value("level", right.lower()) > 50 for left, right in halves
-    ]
+    is_broken = [(left + right).lower() in book and book.value("level", right.lower()) > 50 for left, right in halves]
     goes = iter(((syllable_odds(draft, owners, halves, APART) >= LEAST_ODDS) & np.array(is_broken, np.bool_)).tolist())
     for place, parts in zip(places.tolist(), parted, strict=True):
         word = parts[0] + "".join("-" * (not next(goes)) + part for part in parts[1:])

@@ -182,7 +182,7 @@ def invented_lemma(word: str, lemma: str, tag: int) -> str | None:
         return word if lexicon().is_word(word) and not lexicon().is_word(lemma) else None
     is_singular = word.endswith(("ss", "us", "is")) and lexicon().is_word(word, 80) and not lexicon().is_word(lemma, 80)
     # Nobody writes `wikinew`, so `wikinews` is no plural.
-    is_singular |= word.endswith("s") and lexicon().value("title", word) > 0 and lemma not in lexicon().rows
+    is_singular |= word.endswith("s") and lexicon().value("title", word) > 0 and lemma not in lexicon()
     return _reduced(word, tag) or (word if is_singular else None)
 
 

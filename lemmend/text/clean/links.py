@@ -8,12 +8,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from lemmend.text import tags
+from lemmend.text.arrays import Bools
 from lemmend.text.changes import Piece, Rewrite
 from lemmend.text.clean.gaps import in_input
 from lemmend.text.clean.pieces import piece
 from lemmend.text.draft import Draft
 from lemmend.text.rules import rule
-from lemmend.text.words import ALPHA, HAS_MARK
+from lemmend.text.words import HAS_MARK, Words
 
 _START = re.compile(
     r"(?:(doi|url)(:))?(?=https?:|ftp:|www\.|(?:dx\.)?doi\.org|org/10\.|10\.\d{4,5}(?:/|$))", re.IGNORECASE
@@ -31,6 +32,13 @@ _MOST_TOKENS = 60
 
 def is_link(word: str) -> bool:
     return bool(_START.match(word))
+
+
+def links(words: Words) -> Bools:
+    """Which strings start like a link."""
+    return words.matching(
+        _START.match, words.containing(r"(?i)^(doi|url|http|ftp|www|dx|org|10\.)", words.having(HAS_MARK))
+    )
 
 
 def _continuation(draft: Draft, link: str, place: int) -> int:
@@ -70,7 +78,7 @@ def link(draft: Draft) -> Iterator[Rewrite]:
     """A URL or a DOI is one token: `10.1109 / icst . 2012` is `10.1109/icst.2012`."""
     words, reached = draft.words, 0
     schemes = words.among(("http", "https", "www"))
-    for start in draft.where(words.matching(is_link, words.having(HAS_MARK, lacking=ALPHA)) | schemes).tolist():
+    for start in draft.where(links(words) | schemes).tolist():
         if start < reached:
             continue
         first, end = draft.text(start), start + 1

@@ -3,32 +3,42 @@
 from __future__ import annotations
 
 import dataclasses
-import itertools
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from lemmend.text import tags
-from lemmend.text.arrays import Ints, distinct, numbers, run_starts
+from lemmend.text.arrays import Bools, Ints, distinct, numbers, run_starts
 from lemmend.text.changes import Piece, Proposal
-from lemmend.text.clean.compounds import CLOSED, OPEN, UNUSED, hyphen_cases, hyphen_density
+from lemmend.text.clean.compounds import CLOSED, OPEN, UNUSED, Halves, hyphen_cases, hyphen_density
 from lemmend.text.clean.judge import LEAST_ODDS, LEAST_SUGGESTED, Cases, Judge
-from lemmend.text.clean.links import is_link
-from lemmend.text.clean.pieces import in_use, piece
+from lemmend.text.clean.links import links
+from lemmend.text.clean.pieces import in_use, pairings, piece
 from lemmend.text.draft import Draft
-from lemmend.text.lexicon import UNLISTED, lexicon, remembered
+from lemmend.text.keys import Keys, Spelt, hyphenated, key_of, scales
+from lemmend.text.lexicon import LOWER, UNLISTED, lexicon
 from lemmend.text.models import probability
 from lemmend.text.morphology import lemma_of, likely_tag
 from lemmend.text.rules import rule
-from lemmend.text.words import ALPHA, ENDS_ALNUM, HAS_DIGIT, HAS_HYPHEN, HAS_LETTER, HAS_MARK, HAS_STOP, OPENS_ALNUM
+from lemmend.text.words import (
+    ALPHA,
+    EDGE,
+    ENDS_ALNUM,
+    HAS_DIGIT,
+    HAS_HYPHEN,
+    HAS_LETTER,
+    HAS_MARK,
+    HAS_STOP,
+    LONGEST_WORD,
+    OPENS_ALNUM,
+    Words,
+)
 
 LOST, STRAY = Judge("lost-hyphen"), Judge("stray-hyphen")
-
-Halves = list[tuple[str, str]]
 
 # A word that this many articles have is right as it stands, unless its own document hyphenates it.
 _ESTABLISHED = 300
@@ -40,93 +50,117 @@ _WIDESPREAD, _FAR_COMMONER = 13, 4
 _HARDLY_ANY_HYPHENS = 8
 # One odd hyphen may be the writer's: `re-cover`, `to-day`. It takes this many other plain cases to show damage.
 _LEAST_OTHER_STRAYS = 2
+# A word's cuts are kept as the bits of one number, so it has none past this many bytes.
+_FARTHEST_CUT = 63
 
 
-def _takes_number(word: str) -> bool:
+def _takes_number(keys: Keys, rows: Ints) -> Bools:
     """`2department` is an affiliation with its number; only some words take one, as `fold` does."""
-    book = lexicon()
-    return book.value("level", word) > 50 or any(f"{number}-{word}" in book.rows for number in range(1, 13))
+    book, small = lexicon(), [str(number) for number in range(1, 13)]
+    numerals = np.array(list(map(key_of, small)), np.uint64), scales(np.array(list(map(len, small))))
+    compounds = book.find(hyphenated(*numerals, keys[:, None]).ravel()).reshape(-1, len(small))
+    takes: Bools = (book.columns["level"].take(rows) > 50) | compounds.any(axis=1)
+    return takes
 
 
-@remembered
-def _parts_of_compounds() -> tuple[dict[str, int], dict[str, int]]:
-    """The commonest cut in the closed form of each listed compound; and how many compounds each common word ends."""
-    book = lexicon()
-    rows = np.flatnonzero(numbers(pc.count_substring(book.words, "-")) == 1)
-    compounds = book.words.take(rows.take(np.argsort(book.columns["articles"].take(rows), kind="stable")))
-    compounds = compounds.filter(pc.string_is_ascii(compounds))
-    cuts = numbers(pc.find_substring(compounds, "-")).tolist()
-    listed = dict(zip(pc.replace_substring(compounds, "-", "").to_pylist(), cuts, strict=True))
-    common = book.columns["articles"] >= _LEAST_ARTICLES
-    endings = zip(book.words.filter(common).to_pylist(), book.columns["hyphen_right"][common].tolist(), strict=True)
-    return listed, dict(endings)
+def _cuts(words: pa.Array) -> Keys:
+    """Where the lexicon could see a hyphen in each word. Bit 3 stands for the cut after three bytes: `low|resource`.
+
+    One cut of a part is that of the commonest listed compound. A new part may also be cut before a known ending.
+    """
+    book, spelt = lexicon(), Spelt(words)
+    articles, level = book.columns["articles"], book.columns["level"]
+    owners, starts, ends = spelt.parts()
+    entries = book.find(spelt.keys(starts, ends))
+    is_open = (articles.take(entries) < _ESTABLISHED) & (spelt.count(spelt.text == ord("/"), starts, ends) == 0)
+    is_new = (articles.take(entries) < 2) & (level.take(entries) > 70)
+    parts, cuts = spelt.cuts(starts, np.where(is_open, ends, starts))
+    starts, ends = starts.take(parts), ends.take(parts)
+    lefts, rights = spelt.keys(starts, cuts), spelt.keys(cuts, ends)
+
+    compounds = book.find(hyphenated(lefts, scales(cuts - starts), rights))
+    listed = np.flatnonzero(compounds)
+    listed = listed[np.lexsort((-listed, -articles.take(compounds.take(listed)).astype(np.int32), parts.take(listed)))]
+    listed = listed[run_starts(parts.take(listed))]
+
+    rows = np.flatnonzero(is_new.take(parts) & (spelt.lengths(cuts, ends) > 2))
+    endings = book.find(rights.take(rows))
+    rows, endings = (values[articles.take(endings) >= _LEAST_ARTICLES] for values in (rows, endings))
+    is_likely = book.columns["hyphen_right"].take(endings) >= _LEAST_COMPOUNDS
+    is_likely |= spelt.digits.take(cuts.take(rows) - 1)
+    is_likely |= (spelt.lengths(starts.take(rows), cuts.take(rows)) > 2) & (book.find(lefts.take(rows)) > 0)
+
+    rows = np.append(listed, rows[is_likely])
+    after_number = rows[spelt.count(~spelt.digits, starts.take(rows), cuts.take(rows)) == 0]
+    numbered = rights.take(after_number)
+    rows = np.setdiff1d(rows, after_number[~_takes_number(numbered, book.find(numbered))])
+    owners = owners.take(parts.take(rows))
+    bits, found = cuts.take(rows) - spelt.starts.take(owners), np.zeros(len(words), np.uint64)
+    np.bitwise_or.at(found, owners, (bits <= _FARTHEST_CUT).astype(np.uint64) << bits.astype(np.uint64))
+    return found
 
 
-def _cuts_in_part(part: str) -> list[int]:
-    book, (listed, endings) = lexicon(), _parts_of_compounds()
-    articles = book.value("articles", part)
-    if articles >= _ESTABLISHED or "/" in part:
-        return []
-    cuts = [cut] if (cut := listed.get(part)) else []
-    if articles < 2 and book.value("level", part) > 70:
-        for cut in range(1, len(part) - 2):
-            if (compounds := endings.get(part[cut:])) is None:
-                continue
-            if compounds >= _LEAST_COMPOUNDS or part[cut - 1].isdigit() or (cut > 2 and part[:cut] in book.rows):
-                cuts.append(cut)
-    return cuts
+def _hyphens(spelt: Spelt) -> tuple[Ints, Ints, Ints, Ints]:
+    """Each hyphen: whose it is, where the part before it starts, where it stands, and where the next part ends."""
+    owners, starts, ends = spelt.parts()
+    rows = np.flatnonzero(owners[1:] == owners[:-1])
+    return owners.take(rows), starts.take(rows), ends.take(rows), ends.take(rows + 1)
 
 
-def _cuts(word: str) -> tuple[int, ...]:
-    """Where the lexicon could see a hyphen in this word."""
-    cuts, start = [], 0
-    for part in word.split("-"):
-        for cut in _cuts_in_part(part):
-            if not part[:cut].isdigit() or _takes_number(part[cut:]):
-                cuts.append(start + cut)
-        start += len(part) + 1
-    return () if cuts and is_link(word) else tuple(cuts)
+def _closed(spelt: Spelt, starts: Ints, hyphens: Ints, ends: Ints) -> Keys:
+    """The keys of these stretches without those hyphens."""
+    return spelt.keys(starts, hyphens) + scales(hyphens - starts) * spelt.keys(hyphens + 1, ends)
 
 
-def _closed_forms(word: str) -> tuple[tuple[str, int], ...]:
-    """What a hyphenated word becomes when it loses each of its hyphens."""
-    return tuple((word[:cut] + word[cut + 1 :], cut) for cut, letter in enumerate(word[1:-1], 1) if letter == "-")
+def _shown_cuts(words: Words, plain: Bools) -> tuple[Ints, Ints, Ints]:
+    """The strings that the shard has with a hyphen too, where that stands, and the hyphenated string."""
+    codes = np.flatnonzero(plain & words.having(HAS_HYPHEN))
+    spelt = Spelt(words.array(codes))
+    owners, _, hyphens, _ = _hyphens(spelt)
+    starts, ends = spelt.starts.take(owners), spelt.ends.take(owners)
+    closed = words.find_keys(_closed(spelt, starts, hyphens, ends))
+    kept = plain.take(closed) & (hyphens + 1 < ends)
+    return closed[kept], (hyphens - starts)[kept], codes.take(owners[kept])
+
+
+def _halves(words: Words, codes: Ints, cuts: Ints, gap: int) -> Halves:
+    """Each string's bytes before its cut, and those from `gap` after it."""
+    which, pairs = distinct(codes.astype(np.int64) << 32 | cuts)
+    spelt = Spelt(words.array(pairs >> 32))
+    cuts = spelt.starts + (pairs & 0xFFFFFFFF)
+    return Halves(spelt.slices(spelt.starts, cuts), spelt.slices(cuts + gap, spelt.ends), which)
+
+
+def _possible_cuts(draft: Draft) -> tuple[Ints, Ints]:
+    """Places, each as often as its token has cuts, and those cuts."""
+    words = draft.words
+    plain = words.having(HAS_LETTER | OPENS_ALNUM) & (words.trait("length") > 2) & in_use(draft)
+    plain &= words.having(HAS_HYPHEN, lacking=HAS_STOP) | ~words.having(HAS_MARK) | words.having(HAS_DIGIT | ENDS_ALNUM)
+    plain &= (words.trait("case") == LOWER) & (words.trait("length") <= LONGEST_WORD)
+    rare = plain & (words.listed("articles") < _ESTABLISHED) & ~links(words)
+    codes = np.flatnonzero(rare)
+    bits = words.table(_cuts, codes, "<u8")
+    rows, cuts = np.divmod(np.flatnonzero(np.unpackbits(bits[bits > 0].view(np.uint8), bitorder="little")), 64)
+    listed = codes[bits > 0].take(rows), cuts, np.full(len(cuts), EDGE)
+    options = np.concatenate([listed, _shown_cuts(words, plain)], axis=1)
+    codes, cuts, shown_by = options.take(np.lexsort(options[::-1]), axis=1)
+
+    places = draft.where(words.mask(codes))
+    # Only the Reader's lower-casing step deletes hyphens, and the source text shows where it did.
+    places = places[~draft.in_documents(places, draft.cased) & ~draft.aligned.take(draft.origin.take(places))]
+    tokens, rows = pairings(draft.token.take(places), codes)
+    places, cuts, shown_by = places.take(tokens), cuts.take(rows), shown_by.take(rows)
+    kept = run_starts(places) | run_starts(cuts)
+    # Only a word's own document vouches for a hyphen that the lexicon does not see.
+    shown = np.flatnonzero(kept & (shown_by != EDGE))
+    kept[shown] = draft.uses(draft.doc(places.take(shown)), shown_by.take(shown)) > 0
+    return places[kept], cuts[kept]
 
 
 def lost_candidates(draft: Draft) -> tuple[Cases, Halves]:
     """The tokens that might have lost a hyphen between these halves. A token may stand several times."""
-    words = draft.words
-    plain = words.having(HAS_LETTER | OPENS_ALNUM) & (words.trait("length") > 2) & in_use(draft)
-    plain &= words.having(HAS_HYPHEN, lacking=HAS_STOP) | ~words.having(HAS_MARK) | words.having(HAS_DIGIT | ENDS_ALNUM)
-    plain &= words.trait("lower") == np.arange(len(plain))
-    rare = plain & (words.listed("articles") < _ESTABLISHED)
-    is_compound = words.matching(_parts_of_compounds()[0].__contains__, rare)
-    is_new = ((words.listed("articles") < 2) & (words.listed("level") > 70)) | words.having(HAS_HYPHEN)
-    listed = words.results(_cuts, is_compound | (rare & is_new))
-    # Only a word's own document vouches for a hyphen that the lexicon does not see.
-    shown: dict[tuple[int, int], set[int]] = defaultdict(set)
-    hyphenated = words.results(_closed_forms, plain & words.having(HAS_HYPHEN))
-    forms = [(code, *form) for code, its_forms in hyphenated.items() for form in its_forms]
-    closed: dict[int, list[tuple[int, int]]] = defaultdict(list)
-    for (code, _, cut), found in zip(forms, words.find([form for _, form, _ in forms]).tolist(), strict=True):
-        if found and plain[found]:
-            closed[code].append((found, cut))
-    places = draft.where(words.mask(closed))
-    for doc, code in set(zip(draft.doc(places).tolist(), draft.token.take(places).tolist(), strict=True)):
-        for found, cut in closed[code]:
-            shown[doc, found].add(cut)
-
-    places = draft.where(words.mask([*listed, *(found for _, found in shown)]))
-    # Only the Reader's lower-casing step deletes hyphens, and the source text shows where it did.
-    places = places[~draft.in_documents(places, draft.cased) & ~draft.aligned.take(draft.origin.take(places))]
-    # A word is cut once for each document that has it.
-    which, keys = distinct(draft.doc(places).astype(np.int64) << 32 | draft.token.take(places))
-    codes = keys & 0xFFFFFFFF
-    own = [
-        [(word[:cut], word[cut:]) for cut in sorted({*listed.get(code, ()), *shown.get((doc, code), ())})]
-        for doc, code, word in zip((keys >> 32).tolist(), codes.tolist(), words.spell(codes), strict=True)
-    ]
-    places, halves = _each_case(places, list(map(own.__getitem__, which.tolist())))
+    words, (places, cuts) = draft.words, _possible_cuts(draft)
+    halves = _halves(words, draft.token.take(places), cuts, 0)
     cases = hyphen_cases(draft, places, halves, CLOSED)
     more: dict[str, NDArray[Any]] = {"density": hyphen_density(draft, places)}
     # For a word that the lexicon lacks, the document's own habit is all there is to go by.
@@ -139,38 +173,30 @@ def lost_candidates(draft: Draft) -> tuple[Cases, Halves]:
     return dataclasses.replace(cases, cues={**cases.cues, **more}), halves
 
 
-def _each_case(places: Ints, own: list[Halves]) -> tuple[Ints, Halves]:
-    """Each place as often as it has pairs of halves, and those pairs."""
-    return np.repeat(places, np.fromiter(map(len, own), np.intp)), list(itertools.chain.from_iterable(own))
-
-
-def _best(cases: Cases, odds: Ints) -> Iterator[tuple[int, int, float]]:
-    """For each token with a likely case, the likeliest: its row, its place and its probability."""
-    order = np.lexsort((-odds, cases.places))
-    rows = order[run_starts(cases.places.take(order))]
-    rows = rows[odds.take(rows) >= LEAST_SUGGESTED]
+def _best(cases: Cases, odds: Ints, halves: Halves, link: str) -> Iterator[tuple[int, int, str, float]]:
+    """For each token with a likely case, the likeliest: its row, its place, the new word and its probability."""
+    rows = np.flatnonzero(odds >= LEAST_SUGGESTED)
+    rows = rows[np.lexsort((-odds.take(rows), cases.places.take(rows)))]
+    rows = rows[run_starts(cases.places.take(rows))]
     places, chances = cases.places.take(rows), probability(odds.take(rows))
-    return zip(rows.tolist(), places.tolist(), chances.tolist(), strict=True)
-
-
-def _at_syllables(word: str) -> Halves:
-    """The halves on either side of each hyphen without which the parts beside it would be a word."""
-    parts, book = word.split("-"), lexicon()
-    return [
-        ("-".join(parts[:at]), "-".join(parts[at:]))
-        for at in range(1, len(parts))
-        if min(len(parts[at - 1]), len(parts[at])) > 1
-        and (whole := (parts[at - 1] + parts[at]).lower()).isalpha()
-        and whole in book.rows
-    ]
+    return zip(rows.tolist(), places.tolist(), halves.joined(link, rows), chances.tolist(), strict=True)
 
 
 def stray_candidates(draft: Draft) -> tuple[Cases, Halves]:
-    words = draft.words
-    found = words.results(_at_syllables, words.having(HAS_HYPHEN | HAS_LETTER | OPENS_ALNUM, lacking=HAS_STOP))
-    places = draft.where(words.mask(found))
-    places, halves = _each_case(places, [found[code] for code in draft.token.take(places).tolist()])
-    return hyphen_cases(draft, places, halves, OPEN), halves
+    """The hyphens without which the parts beside them would be a word."""
+    words, book = draft.words, lexicon()
+    chosen = words.having(HAS_HYPHEN | HAS_LETTER | OPENS_ALNUM, lacking=HAS_STOP)
+    codes = np.flatnonzero(chosen & (words.trait("length") <= LONGEST_WORD))
+    spelt = Spelt(pc.ascii_lower(words.array(codes)))
+    owners, starts, hyphens, ends = _hyphens(spelt)
+    entries = book.find(_closed(spelt, starts, hyphens, ends))
+    kept = numbers(pc.utf8_is_alpha(book.words.take(entries)))
+    kept &= np.minimum(spelt.lengths(starts, hyphens), spelt.lengths(hyphens + 1, ends)) > 1
+    codes, cuts = codes.take(owners[kept]), (hyphens - spelt.starts.take(owners))[kept]
+    places = draft.where(words.mask(codes))
+    tokens, rows = pairings(draft.token.take(places), codes)
+    halves = _halves(words, codes.take(rows), cuts.take(rows), 1)
+    return hyphen_cases(draft, places.take(tokens), halves, OPEN), halves
 
 
 @rule("stray-hyphen")
@@ -178,9 +204,9 @@ def stray_hyphen(draft: Draft) -> Iterator[Proposal]:
     """The lines were run together with their hyphens, all through the document: `di-rectly` is `directly`."""
     cases, halves = stray_candidates(draft)
     odds, _, others = STRAY.weigh(draft, cases)
-    for row, place, chance in _best(cases, odds):
+    for row, place, word, chance in _best(cases, odds, halves, ""):
         doubtful = odds[row] < LEAST_ODDS or others[row] < _LEAST_OTHER_STRAYS
-        yield Proposal(place, place + 1, [piece("".join(halves[row]), draft.tag.item(place))], chance, doubtful)
+        yield Proposal(place, place + 1, [piece(word, draft.tag.item(place))], chance, doubtful)
 
 
 def _as_shown(draft: Draft, cases: Cases, odds: Ints) -> Ints:
@@ -201,8 +227,7 @@ def lost_hyphen(draft: Draft) -> Iterator[Proposal]:
     """The Reader deletes a hyphen at the end of a line: `lowresource` is `low-resource`."""
     cases, halves = lost_candidates(draft)
     odds = _as_shown(draft, cases, LOST.weigh(draft, cases).odds)
-    for row, place, chance in _best(cases, odds):
-        word = "-".join(halves[row])
+    for row, place, word, chance in _best(cases, odds, halves, "-"):
         last, tag = word.rpartition("-")[2], draft.tag.item(place)
         if last.isalpha() and tag != tags.PROPN:
             tag = likely_tag(last, tag)

@@ -4,23 +4,24 @@ from __future__ import annotations
 
 import dataclasses
 import itertools
-import re
 from collections.abc import Iterator
 
 import numpy as np
+import pyarrow.compute as pc
 
 from lemmend.text import tags
-from lemmend.text.arrays import Bools
+from lemmend.text.arrays import Bools, Ints, numbers, ranges, run_starts, sorted_set
 from lemmend.text.changes import Piece, Proposal
 from lemmend.text.clean.compounds import hyphen_density
 from lemmend.text.clean.judge import LEAST_ODDS, LEAST_SUGGESTED, Cases, Judge
 from lemmend.text.clean.pieces import in_use, piece
-from lemmend.text.clean.readings import Option, Readings, likeliest, proposals
-from lemmend.text.clean.surprise import COMMON_BITS, familiar_words
+from lemmend.text.clean.readings import Options, Readings, likeliest, proposals
+from lemmend.text.clean.surprise import COMMON_BITS, familiar_rows, listed_surprises
 from lemmend.text.draft import Draft
+from lemmend.text.keys import Spelt
 from lemmend.text.lexicon import PAIR_GRADES, TITLE, lexicon, remembered
 from lemmend.text.rules import rule
-from lemmend.text.words import ENDS_ALNUM, HAS_DIGIT, HAS_LETTER, HAS_STOP, OPENS_ALNUM
+from lemmend.text.words import ENDS_ALNUM, HAS_DIGIT, HAS_LETTER, HAS_STOP, LONGEST_WORD, OPENS_ALNUM, Words
 
 JUDGE = Judge("lost-space")
 
@@ -36,74 +37,97 @@ _WORDS_IN_A_LINE, _SURE_GAIN, _SMALL_BITS = 5, 20, 10
 _LEAST_AGAINST_A_NAME = 8
 _SMALL_WORDS = "|".join(sorted(word for word in tags.FUNCTION_WORDS if len(word) > 1))
 _GLUED = rf"(?i)^({_SMALL_WORDS})|({_SMALL_WORDS})$|^\d+[a-z]{{3,}}$|^[a-z]{{4,}}\d+$"
-_NUMBER_AND_WORD = re.compile(r"(\d+)([a-z]{2,})|([a-z]{2,})(\d+)")
+_NUMBER_AND_WORD = r"^(\d+[a-z]{2,}|[a-z]{2,}\d+)$"
+_NO_WAY = 1 << 30
 
 
 @remembered
-def _common_parts() -> dict[str, int]:
-    """The words that may stand in a run, each with its surprise."""
-    common = dict(familiar_words(COMMON_BITS))
-    for scrap in [word for word in common if len(word) <= 2 and word not in tags.FUNCTION_WORDS]:
-        del common[scrap]
-    return common
+def _common_bits() -> Ints:
+    """For each row of the lexicon, the surprise of a word that may stand in a run, and 0 for any other."""
+    book, rows = lexicon(), familiar_rows(COMMON_BITS)
+    is_long = numbers(pc.utf8_length(book.words.take(rows))) > 2
+    rows = rows[is_long | np.isin(rows, list(map(book.row, tags.FUNCTION_WORDS)))]
+    bits = np.zeros_like(listed_surprises())
+    bits[rows] = listed_surprises().take(rows)
+    return bits
 
 
-def _likeliest_run(word: str) -> tuple[str, ...]:
-    """The least surprising way to read the string as common words, if there is one."""
-    common = _common_parts()
-    best: dict[int, tuple[int, tuple[str, ...]]] = {0: (0, ())}
-    for start in range(len(word)):
-        if start in best:
-            bits, run = best[start]
-            for end in range(start + 1, min(start + _LONGEST_PART, len(word)) + 1):
-                if (part := word[start:end]) in common and (end not in best or bits + common[part] < best[end][0]):
-                    best[end] = bits + common[part], (*run, part)
-    return best.get(len(word), (0, ()))[1]
+def _likeliest_runs(spelt: Spelt, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
+    """The least surprising way to read each stretch as three or more common words: whose each cut is, and where.
+
+    Each round goes on by one word from the places that the last one reached more cheaply than before. Then the words
+    are followed back from the end. A place holds the bits up to it, times 32, less the size of its last word.
+    """
+    best, limits = np.full(len(spelt.text) + 1, _NO_WAY), np.zeros(len(spelt.text) + 1, np.intp)
+    limits[ranges(starts, ends - starts)] = np.repeat(ends, ends - starts)
+    places, bits = starts, np.zeros(len(starts), np.intp)
+    while len(places):
+        counts = np.minimum(limits.take(places) - places, _LONGEST_PART)
+        firsts, lasts = np.repeat(places, counts), ranges(places + 1, counts)
+        own = _common_bits().take(lexicon().find(spelt.keys(firsts, lasts)))
+        costs = (np.repeat(bits, counts) + own) * 32 - (lasts - firsts)
+        better = (own > 0) & (costs < best.take(lasts))
+        np.minimum.at(best, lasts[better], costs[better])
+        places = sorted_set(lasts[better & (lasts < limits.take(firsts))])
+        bits = best.take(places) // 32 + 1
+    owners = np.flatnonzero(best.take(ends) < _NO_WAY)
+    places, found = ends.take(owners), [np.zeros((2, 0), np.intp)]
+    while len(owners):
+        places = places - -best.take(places) % 32
+        owners, places = (values[places > starts.take(owners)] for values in (owners, places))
+        found.append(np.array([owners, places]))
+    owners, cuts = np.concatenate(found, axis=1)
+    is_long = np.bincount(owners).take(owners) > 1
+    return owners[is_long], cuts[is_long]
 
 
-def _runs(word: str) -> Iterator[tuple[tuple[str, ...], int]]:
-    common, rows = _common_parts(), lexicon().rows
-    has_head = has_tail = False
-    for cut in range(1, len(word)):
-        left, right = word[:cut], word[cut:]
-        if left in common:
-            has_head = True
-        elif right not in common:
-            continue
-        has_tail |= right in common
-        for known, rest in ((left, right), (right, left)):
-            if known not in common:
-                continue
-            if rest in common or (len(rest) > 2 and rest in rows):
-                yield (left, right), ALL_KNOWN
-                break
-            if common[known] <= _VERY_COMMON_BITS and len(known) > 1 and len(rest) > 1:
-                yield (left, right), ONE_UNKNOWN
-                break
-    if has_head and has_tail and word not in rows and len(run := _likeliest_run(word)) > 2:
-        yield run, ALL_KNOWN
+def _doubted_stretches(spelt: Spelt) -> tuple[Ints, Ints, Ints, Bools, Bools]:
+    """Whole words, and long unknown parts of hyphenated ones: owners, bounds, and which are parts and which new."""
+    owners, starts, ends = spelt.parts()
+    is_part, is_new = np.bincount(owners).take(owners) > 1, lexicon().find(spelt.keys(starts, ends)) == 0
+    kept = numbers(pc.utf8_is_alnum(spelt.slices(starts, ends)))
+    kept &= ~is_part | (is_new & (spelt.lengths(starts, ends) > 4))
+    return owners[kept], starts[kept], ends[kept], is_part[kept], is_new[kept]
 
 
-def _options(token: str) -> list[Option]:
-    word = token.lower()
-    if len(word) != len(token):
-        return []
-    if found := _NUMBER_AND_WORD.fullmatch(word):
-        known = found[2] or found[3]
-        if known in _common_parts():
-            return [(tuple(filter(None, found.groups())), WITH_NUMBER, 0)]
-    if word.isalnum():
-        return [(run, kind, 0) for run, kind in _runs(word)]
-    parts = tuple(word.split("-"))
-    options: list[Option] = []
-    for at, part in enumerate(parts):
-        if part.isalnum() and len(part) > 4 and part not in lexicon().rows:
-            head, tail = (
-                "".join(f"{before}-" for before in parts[:at]),
-                "".join(f"-{after}" for after in parts[at + 1 :]),
-            )
-            options += [((head + run[0], *run[1:-1], run[-1] + tail), IN_COMPOUND, 0) for run, _ in _runs(part)]
-    return options
+def _options(words: Words, chosen: Bools) -> Options:
+    """The ways to cut each string in two beside a common word, and the likeliest way to cut it into more."""
+    codes, book = np.flatnonzero(chosen), lexicon()
+    is_numbered = words.containing("(?i)" + _NUMBER_AND_WORD, chosen & words.having(HAS_DIGIT)).take(codes)
+    spelt = Spelt(words.array(words.trait("lower").take(codes)))
+    owners, starts, ends, is_part, is_new = _doubted_stretches(spelt)
+    stretches, cuts = spelt.cuts(starts, ends)
+    sides = (starts.take(stretches), cuts), (cuts, ends.take(stretches))
+    rows = np.array([book.find(spelt.keys(*side)) for side in sides])
+    bits = _common_bits().take(rows)
+    has_head, has_tail = (np.bincount(stretches[side > 0], minlength=len(starts)) > 0 for side in bits)
+
+    kept = np.flatnonzero(bits.any(axis=0))
+    stretches, cuts, rows, bits = stretches.take(kept), cuts.take(kept), rows[:, kept], bits[:, kept]
+    lengths = np.array([spelt.lengths(first.take(kept), last.take(kept)) for first, last in sides])
+    are_known = ((bits > 0) | ((rows > 0) & (lengths > 2))).all(axis=0)
+    is_glued = ((bits > 0) & (bits <= _VERY_COMMON_BITS)).any(axis=0) & (lengths > 1).all(axis=0)
+    at_number = is_numbered.take(owners.take(stretches)) & (spelt.digits.take(cuts - 1) != spelt.digits.take(cuts))
+    has_number = np.bincount(stretches[at_number], minlength=len(starts)) > 0
+    kept = np.flatnonzero(np.where(has_number.take(stretches), at_number, are_known | is_glued))
+    kinds = np.select([at_number, are_known], [WITH_NUMBER, ALL_KNOWN], ONE_UNKNOWN).take(kept)
+
+    tried = np.flatnonzero(has_head & has_tail & is_new & ~has_number)
+    runs, run_cuts = _likeliest_runs(spelt, starts.take(tried), ends.take(tried))
+    # One row a cut. An option is one cut in two, or all the cuts of a run, which comes last among its stretch's.
+    stretches, cuts = np.append(stretches.take(kept), tried.take(runs)), np.append(cuts.take(kept), run_cuts)
+    options = np.append(np.arange(len(kept)), len(kept) + runs)
+    kinds = np.where(is_part.take(stretches), IN_COMPOUND, np.append(kinds, np.full(len(runs), ALL_KNOWN)))
+    order = np.lexsort((cuts, options, stretches))
+    firsts = np.flatnonzero(run_starts(options.take(order)))
+    owners, cuts = owners.take(stretches.take(order.take(firsts))), cuts.take(order)
+    counts = np.diff(firsts, append=len(cuts))
+    pieces = (
+        np.insert(cuts, firsts, spelt.starts.take(owners)),
+        np.insert(cuts, firsts + counts, spelt.ends.take(owners)),
+    )
+    new = words.read(spelt.slices(*pieces))
+    return Options(codes.take(owners), counts + 1, new, kinds.take(order.take(firsts)), np.zeros_like(counts))
 
 
 def candidates(draft: Draft) -> tuple[Readings, Cases]:
@@ -112,8 +136,11 @@ def candidates(draft: Draft) -> tuple[Readings, Cases]:
     chosen &= (words.listed("level") > 80) & (words.listed("lower") < _ESTABLISHED) & in_use(draft)
     # A name, a term of several articles or a code such as `cd4` is in doubt only if a small word is glued to it.
     is_known = (words.listed("name_level") <= 80) | (words.listed("articles") > 1) | words.having(HAS_DIGIT)
-    options = words.results(_options, (chosen & ~is_known) | words.containing(_GLUED, chosen & is_known))
-    readings, cases = likeliest(draft, Readings.of_words(draft, draft.where(words.mask(options)), options))
+    # Pieces are cut from the token by the lengths that they have in lower case.
+    lengths = words.trait("length")
+    chosen &= (lengths <= LONGEST_WORD) & (lengths == lengths.take(words.trait("lower")))
+    options = _options(words, (chosen & ~is_known) | words.containing(_GLUED, chosen & is_known))
+    readings, cases = likeliest(draft, Readings.of_words(draft, draft.where(words.mask(options.owners)), options))
     return readings, dataclasses.replace(cases, cues={**cases.cues, "density": hyphen_density(draft, cases.places)})
 
 

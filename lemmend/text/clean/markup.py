@@ -62,7 +62,7 @@ def html_entity(draft: Draft) -> Iterator[Proposal]:
 
 def _glyphs(text: str) -> str:
     with_ligatures = _CID.sub(lambda found: _TEX_LIGATURES.get(int(found[1][:9]), "\ufffd"), text)
-    is_known = all(word in lexicon().rows for word in re.findall(r"[^\W\d]+", with_ligatures.lower()))
+    is_known = all(word in lexicon() for word in re.findall(r"[^\W\d]+", with_ligatures.lower()))
     return with_ligatures if is_known and _CID.sub("", text) else _CID.sub("\ufffd", text)
 
 

@@ -8,11 +8,13 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from lemmend.text import tags
-from lemmend.text.arrays import Bools, Ints, distinct
+from lemmend.text.arrays import Bools, Ints, distinct, ranges
 from lemmend.text.changes import Piece, Replacements, Rewrite
 from lemmend.text.draft import Draft
+from lemmend.text.keys import hyphenated
+from lemmend.text.lexicon import lexicon
 from lemmend.text.morphology import lemma_of, likely_tag, verb_base
-from lemmend.text.words import EDGE
+from lemmend.text.words import EDGE, Words
 
 
 def piece(token: str, hint: int = tags.NOUN, space: bool = True) -> Piece:
@@ -54,7 +56,22 @@ def parted(draft: Draft, parts: dict[int, Sequence[Piece]]) -> Iterator[Rewrite]
 
 def in_use(draft: Draft) -> Bools:
     """Which strings are tokens, and not only lemmas or pieces that a rule has joined since."""
-    return draft.words.mask(draft.index)
+    used = draft.derived("strings in use", lambda: draft.words.mask(draft.index))
+    return np.append(used, np.zeros(len(draft.words.trait("lower")) - len(used), np.bool_))
+
+
+def pairings(wanted: Ints, offered: Ints) -> tuple[Ints, Ints]:
+    """Every pair of rows with equal values. `offered` must rise. For 7, 5 and 5, 5, 7 they are 0, 1, 1 and 2, 0, 1."""
+    firsts = np.searchsorted(offered, wanted)
+    counts = np.searchsorted(offered, wanted, "right") - firsts
+    return np.repeat(np.arange(len(wanted)), counts), ranges(firsts, counts)
+
+
+def with_hyphen(words: Words, lefts: Ints, rights: Ints) -> tuple[Ints, Ints]:
+    """Each pair of strings as one hyphenated word in lower case: its code, or EDGE, and its row in the lexicon."""
+    own = words.trait("key")
+    keys = hyphenated(own.take(lefts), words.trait("scale").take(lefts), own.take(rights))
+    return words.find_keys(keys), lexicon().find(keys)
 
 
 def pair_uses(draft: Draft, docs: Ints, lefts: Ints, rights: Ints, apart: int) -> Ints:

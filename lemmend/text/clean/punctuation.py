@@ -129,5 +129,5 @@ def lost_space_after_stop(draft: Draft) -> Iterator[Proposal]:
     for rewrite, head, used, alone, code in zip(
         rewrites, heads, head_uses, draft.own_uses(places) == 1, in_code, strict=True
     ):
-        if not code and (head.endswith(".") or (alone and (used or head in lexicon().rows))):
+        if not code and (head.endswith(".") or (alone and (used or head in lexicon()))):
             yield Proposal(*rewrite, space_before=False if head == "." else KEEP)

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import bisect
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from lemmend.text.arrays import Bools, Ints, distinct, offsets, ranges, sorted_set
 from lemmend.text.changes import Piece, Proposal
 from lemmend.text.clean.judge import LEAST_ODDS, LEAST_SUGGESTED, Cases
-from lemmend.text.clean.pieces import pair_uses
+from lemmend.text.clean.pieces import pair_uses, pairings, with_hyphen
 from lemmend.text.clean.surprise import listed_surprises, surprises
 from lemmend.text.draft import Draft
 from lemmend.text.lexicon import lexicon
@@ -21,6 +22,16 @@ from lemmend.text.words import ALPHA, EDGE, HAS_DIGIT
 _LISTED = ("level", "name_level", "lower", "cited_capital")
 # A document's own words count as if it had this many more tokens.
 _SHORT = 3000
+
+
+class Options(NamedTuple):
+    """As `Readings`, for strings. `owners` has their codes, in rising order, each once for every way to read it."""
+
+    owners: Ints
+    counts: Ints
+    codes: Ints
+    kinds: Ints
+    damage: Ints
 
 
 @dataclass
@@ -36,28 +47,17 @@ class Readings:
     damage: Ints
 
     @classmethod
-    def of_words(cls, draft: Draft, places: Ints, options: Mapping[int, Sequence[Option]]) -> Readings:
-        """Each of these tokens might be any of the options for its string's code."""
-        flat = [option for found in options.values() for option in found]
-        own, sizes = (np.zeros(len(draft.words), np.intp) for _ in range(2))
-        sizes[list(options)] = lengths = np.array([len(found) for found in options.values()], np.intp)
-        own[list(options)] = offsets(lengths)[:-1]
-        tokens = draft.token.take(places)
-        starts, rows = np.repeat(places, sizes.take(tokens)), ranges(own.take(tokens), sizes.take(tokens))
-        counts, kinds, damage = np.array([(len(new), *rest) for new, *rest in flat], np.intp).reshape(-1, 3).T
-        codes = draft.words.codes([word for new, _, _ in flat for word in new])
-        codes = codes.take(ranges(offsets(counts).take(rows), counts.take(rows)))
-        return cls(starts, starts + 1, counts.take(rows), codes, kinds.take(rows), damage.take(rows))
+    def of_words(cls, draft: Draft, places: Ints, options: Options) -> Readings:
+        """Each of these tokens might be any of the options for its string."""
+        tokens, rows = pairings(draft.token.take(places), options.owners)
+        unplaced = cls(options.owners, options.owners, *options[1:]).take(rows)
+        return replace(unplaced, starts=places.take(tokens), ends=places.take(tokens) + 1)
 
     def take(self, rows: Ints) -> Readings:
         counts = self.counts.take(rows)
         codes = self.codes.take(ranges(offsets(self.counts).take(rows), counts))
         spans = self.starts.take(rows), self.ends.take(rows)
         return Readings(*spans, counts, codes, self.kinds.take(rows), self.damage.take(rows))
-
-
-# The words that a string might be, the kind of damage, and its surprise.
-Option = tuple[Sequence[str], int, int]
 
 
 class _Side:
@@ -173,12 +173,11 @@ class _Comparison:
         both = np.concatenate([old.codes, new.codes, [EDGE]])
         firsts = np.where(old.counts > 1, offsets(old.counts)[:-1], len(old.codes) + offsets(new.counts)[:-1])
         lefts, rights = both.take(firsts), both.take(firsts + 1) * (old.counts != new.counts)
-        hyphenated = list(map("{}-{}".format, draft.words.spell(lefts), draft.words.spell(rights)))
-        docs, book = draft.doc(self.readings.starts), lexicon()
+        docs, (compounds, entries) = draft.doc(self.readings.starts), with_hyphen(draft.words, lefts, rights)
         return {
             "phrase_uses": pair_uses(draft, docs, lefts, rights, 1),
-            "compound_uses": draft.uses(docs, draft.words.find(hyphenated)),
-            "compound_articles": np.array([book.value("articles", word) for word in hyphenated], np.int64),
+            "compound_uses": draft.uses(docs, compounds),
+            "compound_articles": lexicon().columns["articles"].take(entries),
         }
 
 

@@ -14,12 +14,13 @@ from lemmend.text.arrays import Bools, Ints, distinct
 from lemmend.text.changes import Piece, Proposal
 from lemmend.text.clean.judge import PLAIN, Cases, Judge
 from lemmend.text.clean.pieces import in_use, piece
-from lemmend.text.clean.readings import Option, Readings, likeliest, proposals
-from lemmend.text.clean.surprise import COMMON_BITS, familiar_words, listed_surprises, surprise
+from lemmend.text.clean.readings import Options, Readings, likeliest, proposals
+from lemmend.text.clean.surprise import COMMON_BITS, familiar_rows, listed_surprises, surprises
 from lemmend.text.draft import Draft
-from lemmend.text.lexicon import lexicon, list_lines, remembered
+from lemmend.text.keys import KeyTable, Spelt
+from lemmend.text.lexicon import LOWER, lexicon, list_lines, remembered
 from lemmend.text.rules import rule
-from lemmend.text.words import ALPHA, HAS_HYPHEN, HAS_LETTER
+from lemmend.text.words import ALPHA, HAS_HYPHEN, HAS_LETTER, Words
 
 MISREAD = Judge("misread-letter")
 DROPPED = Judge("lost-letter")
@@ -48,6 +49,11 @@ def _outline(word: str) -> bytes:
     return word.replace("rn", "m").replace("li", "h").encode().translate(_ALIKE)
 
 
+@remembered
+def _familiar_words(most_bits: int) -> frozenset[str]:
+    return frozenset(lexicon().words.take(familiar_rows(most_bits)).to_pylist())
+
+
 class _Neighbours:
     """Finds which of some words differ from a string in one letter: `problem` for `prohlem`.
 
@@ -74,7 +80,8 @@ class _Neighbours:
 @remembered
 def _everyday_words() -> tuple[frozenset[bytes], _Neighbours]:
     """Their outlines, and the long ones."""
-    everyday = [word for word in familiar_words(_EVERYDAY_BITS) if lexicon().value("level", word) <= 35]
+    book, rows = lexicon(), familiar_rows(_EVERYDAY_BITS)
+    everyday = book.words.take(rows[book.columns["level"].take(rows) <= 35]).to_pylist()
     outlines = frozenset(_outline(word) for word in everyday if len(word) > 3 or word in tags.FUNCTION_WORDS)
     return outlines, _Neighbours(word for word in everyday if len(word) >= _LONG)
 
@@ -96,7 +103,7 @@ def _shows_damage(draft: Draft, places: Ints, least: int) -> Bools:
 
 @remembered
 def _long_common_words() -> _Neighbours:
-    return _Neighbours(word for word in familiar_words(COMMON_BITS - 1) if len(word) >= _LONG - 1)
+    return _Neighbours(word for word in sorted(_familiar_words(COMMON_BITS - 1)) if len(word) >= _LONG - 1)
 
 
 @remembered
@@ -116,19 +123,28 @@ def _unconfused(word: str) -> Iterator[tuple[str, int]]:
                 yield word[:at] + printed + word[at + len(read) :], kind
 
 
-def _misreadings(token: str) -> list[Option]:
-    word, common = token.lower(), familiar_words(COMMON_BITS + 2)
+def _misreadings(token: str) -> list[tuple[str, int, int]]:
+    """The words that this might be, each with the kind of damage and its surprise."""
+    word, common = token.lower(), _familiar_words(COMMON_BITS + 2)
     if _YEAR.fullmatch(year := word.translate(_DIGITS)) and sum(map(str.isdigit, word)) > 1:
-        return [((year,), IN_YEAR, _CONFUSION_BITS)]
+        return [(year, IN_YEAR, _CONFUSION_BITS)]
     once = dict(_unconfused(word))
     found = {new: (kind, _CONFUSION_BITS) for new, kind in once.items() if new in common}
-    if surprise(word) > COMMON_BITS + 2 and _LONG - 1 <= len(word) <= 3 * _LONG:
+    if word not in common and _LONG - 1 <= len(word) <= 3 * _LONG:
         found = dict.fromkeys(_long_common_words().of(word), (ANY_LETTER, _ANY_LETTER_BITS)) | found
         twice = (new for near in once for new, _ in _unconfused(near) if new in common)
         found = found or dict.fromkeys(twice, (SEVERAL, 2 * _CONFUSION_BITS))
         farthest = (new for near in once if len(near) > _LONG for new in _long_common_words().of(near))
         found = found or dict.fromkeys(farthest, (SEVERAL, _CONFUSION_BITS + _ANY_LETTER_BITS))
-    return [((new,), kind, bits) for new, (kind, bits) in found.items() if surprise(new) < surprise(word)]
+    return [(new, kind, bits) for new, (kind, bits) in found.items()]
+
+
+def _options(words: Words, chosen: Bools) -> Options:
+    found = [(code, *one) for code, own in words.results(_misreadings, chosen).items() for one in own]
+    codes = words.codes([new for _, new, _, _ in found])
+    owners, kinds, damage = np.array([(code, *rest) for code, _, *rest in found], np.intp).reshape(-1, 3).T
+    kept = (kinds == IN_YEAR) | (surprises(words, codes) < surprises(words, words.trait("lower").take(owners)))
+    return Options(*(values[kept] for values in (owners, np.ones_like(owners), codes, kinds, damage)))
 
 
 def _doubted(draft: Draft) -> Bools:
@@ -148,7 +164,7 @@ def odd_tokens(draft: Draft) -> tuple[Bools, Bools]:
 def misread_candidates(draft: Draft, documents: Bools, chosen: Bools | None = None) -> tuple[Readings, Cases]:
     places = draft.where((_doubted(draft) if chosen is None else chosen) & documents.any())
     places = places[draft.in_documents(places, documents)]
-    options = draft.words.results(_misreadings, draft.words.mask(draft.token.take(places)))
+    options = _options(draft.words, draft.words.mask(draft.token.take(places)))
     return likeliest(draft, Readings.of_words(draft, places, options))
 
 
@@ -186,14 +202,15 @@ def misread_letter(draft: Draft) -> Iterator[Proposal]:
 
 
 @remembered
-def _beheaded() -> frozenset[str]:
+def _beheaded() -> KeyTable:
     """The common words without their first letters."""
-    return frozenset(word[1:] for word in familiar_words(COMMON_BITS - 2))
+    spelt = Spelt(lexicon().words.take(familiar_rows(COMMON_BITS - 2)))
+    return KeyTable(distinct(spelt.keys(spelt.starts + 1, spelt.ends))[1])
 
 
 def _after_its_letter(draft: Draft, places: Ints) -> Ints:
     """Those of these tokens that would be a common word with the last letter of the word before."""
-    common = familiar_words(COMMON_BITS - 2)
+    common = _familiar_words(COMMON_BITS - 2)
     places = places[draft.has(places - 1, ALPHA)]
     wholes = (left[-1] + right for left, right in zip(draft.spell(places - 1), draft.spell(places), strict=True))
     return places[
@@ -203,7 +220,7 @@ def _after_its_letter(draft: Draft, places: Ints) -> Ints:
 
 def dropped_candidates(draft: Draft) -> tuple[Readings, Cases]:
     words = draft.words
-    possible = words.matching(_beheaded().__contains__, words.having(ALPHA))
+    possible = words.having(ALPHA) & (words.trait("case") == LOWER) & (_beheaded().find(words.trait("key")) > 0)
     # Most are everyday words, such as `he` after `that`, and only the rest can show the damage.
     telling = _after_its_letter(
         draft, draft.where(possible & (words.listed("level") > 35) & (words.trait("length") > 2))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Iterator
 
 import numpy as np
@@ -17,7 +16,7 @@ from lemmend.text.clean.pieces import piece
 from lemmend.text.clean.readings import Readings, likeliest, proposals
 from lemmend.text.clean.surprise import COMMON_BITS
 from lemmend.text.draft import Draft
-from lemmend.text.lexicon import RESIDUE_SLOTS, UNLISTED, UPPER, lexicon
+from lemmend.text.lexicon import UNLISTED, UPPER, lexicon
 from lemmend.text.rules import rule
 from lemmend.text.words import ALPHA, HAS_DIGIT, HAS_LETTER
 
@@ -82,39 +81,43 @@ def _loose_gaps(draft: Draft) -> tuple[Bools, Bools]:
     return loose & draft.space, loose & (((left | right) & scrap | both & short) != 0)
 
 
-def _is_everyday(word: str) -> bool:
-    return word in tags.FUNCTION_WORDS or lexicon().value("level", word) <= (_EVERYDAY_LEVEL if len(word) > 2 else 10)
+def _spelling_runs(draft: Draft) -> tuple[Ints, Ints]:
+    """The starts and lengths of the runs of tokens that together spell a string of the lexicon or of the shard."""
+    words, (loose, very_loose) = draft.words, _loose_gaps(draft)
+    keys, scales = words.trait("key"), words.trait("scale")
+    # Runs grow to the left, a token a round, as only the new token's scale is needed then.
+    lasts = np.flatnonzero(loose | very_loose) + 1
+    together, spans = keys.take(draft.token.take(lasts)), []
+    for count in range(2, _MOST_PIECES + 1):
+        starts = lasts - (count - 1)
+        first = draft.token.take(starts).astype(np.intp)
+        together = keys.take(first) + scales.take(first) * together
+        found = starts[words.knows(together)]
+        found = found[loose.take(found) | (count > 2)]
+        spans.append((found, np.full(len(found), count)))
+        goes_on = np.flatnonzero(very_loose.take(starts) & very_loose.take(starts - 1))
+        if not len(goes_on):
+            break
+        lasts, together = lasts.take(goes_on), together.take(goes_on)
+    starts, counts = map(np.concatenate, zip(*spans, strict=True))
+    return starts, counts
 
 
 def candidates(draft: Draft) -> tuple[Readings, Cases]:
     """The runs of tokens that together spell a word of the lexicon or of their document."""
-    words, book = draft.words, lexicon()
-    residues, scales = words.trait("residue").astype(np.int64), words.trait("scale")
-    present = book.residues.copy()
-    present[residues] = True
-    loose, very_loose = _loose_gaps(draft)
-    starts = np.flatnonzero(loose | very_loose)
-    together, spans = residues.take(draft.index.take(starts)), []
-    for count in range(2, _MOST_PIECES + 1):
-        last = draft.index.take(starts + count - 1)
-        together = (together * scales.take(last) + residues.take(last)) % RESIDUE_SLOTS
-        found = starts[present.take(together) & (loose.take(starts) | (count > 2))]
-        spans.append((found, np.full(len(found), count)))
-        goes_on = very_loose.take(starts + count - 2) & very_loose.take(starts + count - 1)
-        starts, together = starts[goes_on], together[goes_on]
-    starts, counts = map(np.concatenate, zip(*spans, strict=True))
+    words, (starts, counts) = draft.words, _spelling_runs(draft)
     kept = _might_be_split(draft, starts, counts)
     starts, counts = starts[kept], counts[kept]
-
-    lower = words.trait("lower")
-    texts = joined(words.array(lower.take(draft.token.take(ranges(starts, counts)))), counts, "").to_pylist()
-    known = np.fromiter(map(book.rows.__contains__, texts), np.bool_, len(texts))
-    known |= draft.uses(draft.doc(starts), words.find(texts)) > 0
+    pieces = words.trait("lower").take(draft.token.take(ranges(starts, counts)))
+    codes = words.read(joined(words.array(pieces), counts, ""))
+    length, level = words.trait("length"), words.listed("level")
     # A few letters in a row are symbols or initials, unless they spell an everyday word.
-    known &= np.array([len(text) > 3 or _is_everyday(text) for text in texts], np.bool_)
-    starts, counts = starts[known], counts[known]
-    codes, ones = words.codes(list(itertools.compress(texts, known))), np.ones(len(starts), np.intp)
-    return likeliest(draft, Readings(starts, starts + counts, ones, codes, ones, _SPACE_BITS * (counts - 1)))
+    is_everyday = words.among(tags.FUNCTION_WORDS) | (level <= np.where(length > 2, _EVERYDAY_LEVEL, 10))
+    kept = ((length > 3) | is_everyday).take(codes)
+    unlisted = np.flatnonzero(kept & (words.trait("entry").take(codes) == 0))
+    kept[unlisted] = draft.uses(draft.doc(starts.take(unlisted)), codes.take(unlisted)) > 0
+    starts, counts, ones = starts[kept], counts[kept], np.ones(kept.sum(), np.intp)
+    return likeliest(draft, Readings(starts, starts + counts, ones, codes[kept], ones, _SPACE_BITS * (counts - 1)))
 
 
 def _might_be_split(draft: Draft, starts: Ints, counts: Ints) -> Bools:

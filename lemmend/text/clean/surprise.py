@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import functools
+import string
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from lemmend.text import tags
-from lemmend.text.arrays import Ints, numbers
+from lemmend.text.arrays import Ints, numbers, offsets, ranges
+from lemmend.text.keys import Spelt, keys_of
 from lemmend.text.lexicon import DATA, UNLISTED, lexicon, remembered
 from lemmend.text.models import magnitude
 from lemmend.text.words import Words
@@ -28,26 +31,30 @@ _HYPHEN_BITS, _NUMBER_BITS, _DIGIT_BITS = 5, 6, 2
 
 # The model of spelling gives each letter its surprise after the three before it, in quarters of a bit.
 ALPHABET, LETTERS_SEEN, PARTS_OF_A_BIT = " abcdefghijklmnopqrstuvwxyz0?", 4, 4
-_SYMBOLS = bytes(ALPHABET.find("0" if chr(byte).isdigit() else chr(byte)) % len(ALPHABET) for byte in range(256))
+_SYMBOLS = np.array(
+    [ALPHABET.find("0" if chr(byte) in string.digits else chr(byte)) % len(ALPHABET) for byte in range(256)], np.int32
+)
+_FUNCTION_WORDS = pa.array(list(tags.FUNCTION_WORDS))
 
 
-def symbols(word: str) -> bytes:
-    """A word's places in ALPHABET, and that of the space which ends it."""
-    return f"{word} ".encode("ascii", "replace").translate(_SYMBOLS)
+def letter_runs(words: pa.Array) -> tuple[Ints, Ints]:
+    """Each letter of each word, and the space that ends it, as one number with the letters before it; and their bounds.
+
+    The digits of such a number are places in ALPHABET: `ab` has `   a`, `  ab` and ` ab `.
+    """
+    before = LETTERS_SEEN - 1
+    spelt = Spelt(pc.binary_join_element_wise(" " * before, words, " ", ""))
+    symbols = _SYMBOLS.take(spelt.text[spelt.opens_character(slice(None))])
+    runs = sum(np.roll(symbols, back) * len(ALPHABET) ** back for back in range(LETTERS_SEEN))
+    sizes = spelt.lengths(spelt.starts, spelt.ends) - before
+    return np.take(runs, ranges(offsets(sizes + before)[:-1] + before, sizes)), offsets(sizes)
 
 
 @functools.cache
-def _spelling_model() -> bytes:
+def _spelling_model() -> Ints:
     with np.load(DATA / "letters.npz") as stored:
-        return bytes(stored["surprise"])
-
-
-def spelling_surprise(word: str) -> int:
-    table, size, total, seen = _spelling_model(), len(ALPHABET), 0, 0
-    for symbol in symbols(word):
-        seen = (seen * size + symbol) % len(table)
-        total += table[seen]
-    return total // PARTS_OF_A_BIT
+        surprise: Ints = stored["surprise"]
+    return surprise
 
 
 @remembered
@@ -63,33 +70,35 @@ def listed_surprises() -> Ints:
 
 
 @remembered
-def surprise(word: str) -> int:
-    """For any string in lower case."""
-    if word.isdecimal():
-        return _NUMBER_BITS + _DIGIT_BITS * len(word)
-    if row := lexicon().rows.get(word):
-        return int(listed_surprises()[row]) + _SYMBOL_BITS * (len(word) <= 2 and word not in tags.FUNCTION_WORDS)
-    if "-" in word and all(parts := word.split("-")):
-        return max(sum(map(surprise, parts)) + _HYPHEN_BITS * (len(parts) - 1), CORPUS_BITS)
-    return max(_UNLISTED_BITS + spelling_surprise(word), CORPUS_BITS + 1)
-
-
-@remembered
-def familiar_words(most_bits: int) -> dict[str, int]:
-    """The words of letters alone with no more surprise than that, each with its surprise."""
-    book = lexicon()
+def familiar_rows(most_bits: int) -> Ints:
+    """The lexicon's words of letters alone with no more surprise than that."""
     rows = np.flatnonzero(listed_surprises() <= most_bits)
-    rows = rows[numbers(pc.utf8_is_alpha(book.words.take(rows)))]
-    words = book.words.take(rows)
-    short = words.filter(pc.less(pc.utf8_length(words), 3)).to_pylist()
-    bits = dict(zip(words.to_pylist(), listed_surprises().take(rows).tolist(), strict=True))
-    return bits | {word: surprise(word) for word in short}
+    alphabetic: Ints = rows[numbers(pc.utf8_is_alpha(lexicon().words.take(rows)))]
+    return alphabetic
+
+
+def _as_wholes(words: pa.Array, rows: Ints) -> Ints:
+    lengths, bits = numbers(pc.utf8_length(words)), listed_surprises().take(rows).astype(np.int32)
+    bits += _SYMBOL_BITS * ((lengths <= 2) & ~numbers(pc.is_in(words, _FUNCTION_WORDS)))
+    runs, bounds = letter_runs(words.filter(rows == 0))
+    spelling = np.diff(offsets(_spelling_model().take(runs)).take(bounds)) // PARTS_OF_A_BIT
+    bits[rows == 0] = np.maximum(_UNLISTED_BITS + spelling, CORPUS_BITS + 1)
+    return np.where(numbers(pc.utf8_is_decimal(words)), _NUMBER_BITS + _DIGIT_BITS * lengths, bits)
+
+
+def _surprises(words: pa.Array) -> Ints:
+    """A hyphenated word that the lexicon lacks is as surprising as its parts and hyphens together."""
+    rows = lexicon().find(keys_of(words))
+    bits = _as_wholes(words, rows)
+    compounds = np.flatnonzero((rows == 0) & numbers(pc.match_substring_regex(words, "^[^-]+(-[^-]+)+$")))
+    if len(compounds):
+        spelt = Spelt(words.take(compounds))
+        owners, starts, ends = spelt.parts()
+        parts = _as_wholes(spelt.slices(starts, ends), lexicon().find(spelt.keys(starts, ends)))
+        bits[compounds] = np.maximum(np.bincount(owners, parts + _HYPHEN_BITS) - _HYPHEN_BITS, CORPUS_BITS)
+    return bits
 
 
 def surprises(words: Words, codes: Ints) -> Ints:
-    """As `surprise`, for the lower-case strings of a shard."""
-    entries = words.trait("entry").take(codes)
-    bits = listed_surprises().take(entries).astype(np.int32)
-    others = np.flatnonzero((entries == 0) | (words.trait("length").take(codes) <= 2))
-    bits[others] = words.values(surprise, codes.take(others))
-    return bits
+    """For any strings in lower case."""
+    return words.table(_surprises, codes, np.int32)
