@@ -17,10 +17,12 @@ from lemmend.tasks.run.progress import listener
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 PATIENCE_SECONDS = 15
+# For a cluster that grows on demand. Too high a guess costs only a few more tasks.
+EXPECTED_WORKERS = 32
 
 
-def dask_runner(job: Job) -> TaskRunner[Any]:
-    """A task runner for the job's cluster, once its workers are known to reach the artifacts and the server."""
+def dask_runner(job: Job) -> tuple[TaskRunner[Any], int]:
+    """A runner for the job's cluster, and how many workers it has. They must reach the artifacts and the server."""
     address = job.settings.run.dask
     try:
         with distributed.Client(address, timeout=PATIENCE_SECONDS, set_as_default=False) as client:
@@ -33,5 +35,4 @@ def dask_runner(job: Job) -> TaskRunner[Any]:
         raise UsageError(f"The Dask worker {blind[0]} cannot see {job.store.path}; it must lie on a shared file system")
     if server.is_private(get_current_settings().api.url) and any(urlsplit(w).hostname not in LOOPBACK for w in shared):
         raise UsageError("Dask workers on other machines need a Prefect server that they reach: set PREFECT_API_URL")
-    runner: TaskRunner[Any] = DaskTaskRunner(address=address)
-    return runner
+    return DaskTaskRunner(address=address), len(shared) or EXPECTED_WORKERS

@@ -62,15 +62,18 @@ def find_documents(job: Job) -> Checkpoint:
     return Checkpoint.start(plan)
 
 
-def _stage_task(name: str) -> Task[[Work], Outcome]:
-    @task(name=name, task_run_name=name, description=f"The {name} stage, on one shard.", **OPTIONS)
-    def run_stage(work: Work) -> Outcome:
-        if work.stage.name != name:
-            raise LemmendError(f"These documents are due for {work.stage.name}, not for {name}")
-        if work.installation != installation():
-            raise LemmendError("A Dask worker has another version of lemmend, Arrow, NumPy or ftfy than this machine")
-        outcome = workers.perform(work)
-        get_run_logger().info("%s: %s", name, work.summary)
+def _stage_task(name: str) -> Task[[Work | Sequence[Work]], Outcome]:
+    @task(name=name, task_run_name=name, description=f"The {name} stage, on one or more shards.", **OPTIONS)
+    def run_stage(work: Work | Sequence[Work]) -> Outcome:
+        shards, outcome = [work] if isinstance(work, Work) else work, Outcome()
+        for shard in shards:
+            if shard.stage.name != name:
+                raise LemmendError(f"These documents are due for {shard.stage.name}, not for {name}")
+            if shard.installation != installation():
+                raise LemmendError("A Dask worker has another lemmend, Arrow, NumPy or ftfy than this machine")
+            if (outcome := outcome + workers.perform(shard)).breakdown:
+                break
+        get_run_logger().info("%s: %d documents", name, sum(len(shard.sources) for shard in shards))
         return outcome
 
     return run_stage

@@ -34,7 +34,7 @@ def keys_of(sources: Iterable[Source], corrections: Corrections) -> dict[str, st
 # What tasks take and give is made with attrs: Prefect would search a dataclass, document by document, for futures.
 @frozen
 class Outcome:
-    """What became of a shard."""
+    """What became of one or more shards."""
 
     batches: list[Batch] = Factory(list)
     refused: list[Refusal] = Factory(list)
@@ -44,10 +44,19 @@ class Outcome:
     files: dict[str, dict[str, Any]] = Factory(dict)
     vocabulary_tokens: int = 0
 
+    def __add__(self, later: Outcome) -> Outcome:
+        return Outcome(
+            self.batches + later.batches,
+            self.refused + later.refused,
+            self.breakdown or later.breakdown,
+            self.files | later.files,
+            self.vocabulary_tokens + later.vocabulary_tokens,
+        )
+
 
 @frozen
 class Work:
-    """One task's share of a stage: some documents, and the batches in which the stage before left them."""
+    """A shard that is due for a stage: some documents, and the batches in which the stage before left them."""
 
     stage: Stage
     signature: str
@@ -62,10 +71,6 @@ class Work:
     def keys(self) -> dict[str, str]:
         return keys_of(self.sources, self.corrections)
 
-    @property
-    def summary(self) -> str:
-        return f"{len(self.sources)} documents" if self.sources else "nothing to redo"
-
     def only(self, sources: Sequence[Source]) -> Work:
         ids = {source.doc_id for source in sources}
         stored = [(batch, [doc_id for doc_id in wanted if doc_id in ids]) for batch, wanted in self.stored]
@@ -76,29 +81,21 @@ class Work:
 
     def isolating(self, attempt: Callable[[Work], Outcome], failure: type[Exception], check: str) -> Outcome:
         """Attempt the work. Where it fails, attempt each half, until the documents to blame stand alone."""
-        batches: list[Batch] = []
-        refused: list[Refusal] = []
-        waiting, in_a_row = [self] if self.sources else [], 0
-        while waiting:
+        outcome, waiting, in_a_row = Outcome(), [self] if self.sources else [], 0
+        while waiting and not outcome.breakdown:
             some = waiting.pop()
             try:
-                outcome = attempt(some)
+                outcome, in_a_row = outcome + attempt(some), 0
             except (OSError, UsageError):  # No document is to blame for the disk or the settings.
                 raise
             except failure as error:
                 if middle := len(some.sources) // 2:
                     waiting += [some.only(some.sources[middle:]), some.only(some.sources[:middle])]
                     continue
-                reason, (source,) = _reason(self, error), some.sources
-                refused.append(Refusal(source.doc_id, source.file, None, self.stage.name, check, reason))
-                in_a_row += 1
-                if in_a_row == MOST_ERRORS_IN_A_ROW:
-                    return Outcome(batches, refused, reason)
-            else:
-                batches, refused, in_a_row = batches + outcome.batches, refused + outcome.refused, 0
-                if outcome.breakdown:
-                    return Outcome(batches, refused, outcome.breakdown)
-        return Outcome(batches, refused)
+                reason, (source,), in_a_row = _reason(self, error), some.sources, in_a_row + 1
+                refusal = Refusal(source.doc_id, source.file, None, self.stage.name, check, reason)
+                outcome += Outcome([], [refusal], reason if in_a_row == MOST_ERRORS_IN_A_ROW else None)
+        return outcome
 
 
 def load_stored(work: Work) -> tuple[Shard, list[Refusal]]:

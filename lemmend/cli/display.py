@@ -32,8 +32,8 @@ class Bars(Notes):
                 self.bars.remove_task(task.id)
         self.bars.add_task(step, total=shards)
 
-    def advance(self) -> None:
-        self.bars.advance(self.bars.task_ids[-1])
+    def advance_to(self, shards: int) -> None:
+        self.bars.update(self.bars.task_ids[-1], completed=shards)
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""The export stage. Each of its tasks writes one part of the per-document tables, but one sums the corpus-wide ones."""
+"""The export stage. Each of its shards is one part of the per-document tables, but one sums the corpus-wide ones."""
 
 from __future__ import annotations
 
@@ -101,10 +101,6 @@ class TotalsWork(ExportWork):
     """The corpus-wide tables, from the partial counts of every part."""
 
     parts: Sequence[Work]
-
-    @property
-    def summary(self) -> str:
-        return "the corpus-wide tables"
 
     def perform(self) -> Outcome:
         def stream(name: str) -> Iterator[pa.Table]:

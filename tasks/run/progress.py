@@ -11,8 +11,8 @@ class Progress:
     def begin(self, step: str, shards: int | None = None) -> None:
         """A step starts."""
 
-    def advance(self) -> None:
-        """One more shard is through the step."""
+    def advance_to(self, shards: int) -> None:
+        """So many shards are through the step."""
 
     def note(self, message: str) -> None:
         """Something that the user should know at once."""
