@@ -17,22 +17,27 @@ from lemmend.corpus.layout import FORMAT_VERSION
 
 FIXTURES = Path(__file__).parent / "fixtures"
 RELEASES = sorted(FIXTURES.glob("release-*"))
-# A whole artifacts folder of format 1, with an export, a release and the stages' cache.
-ARTIFACTS = FIXTURES / "artifacts-1"
+# Whole artifacts folders, each with an export, a release and the stages' cache.
+ARTIFACTS = sorted(FIXTURES.glob("artifacts-*"))
 RELEASE_1 = FIXTURES / "release-1"
 RELEASE_1_SHA256 = "6636168dadec45c5f5d13ab3cc140f9c0599a606529a753b4b35a2474dd50cd3"
 
 
-@pytest.fixture(params=[*RELEASES, ARTIFACTS / "ponds"], ids=lambda path: path.name)
+@pytest.fixture(params=[*RELEASES, *ARTIFACTS], ids=lambda path: path.name)
 def stored(request):
+    return request.param / "ponds" if request.param in ARTIFACTS else request.param
+
+
+@pytest.fixture(scope="module", params=ARTIFACTS, ids=lambda path: path.name)
+def artifacts(request):
     return request.param
 
 
 @pytest.fixture(scope="module")
-def carried_on(make_export, tmp_path_factory):
+def carried_on(artifacts, make_export, tmp_path_factory):
     """The old artifacts folder, after a run on its input with one more document."""
     folder = tmp_path_factory.mktemp("carried-on")
-    corpus = shutil.copytree(ARTIFACTS, folder / "artifacts") / "ponds"
+    corpus = shutil.copytree(artifacts, folder / "artifacts") / "ponds"
     # The fixture holds neither a link nor a machine's path.
     (corpus / "current").symlink_to("exports/000001")
     last_run = json.loads((corpus / "last-run.json").read_bytes()) | {"inputs": [str(folder / "ponds")]}
@@ -81,22 +86,22 @@ def test_the_difference_in_format_is_named(carried_on):
     assert "edits.confidence" in changes
 
 
-def test_an_old_release_is_rebuilt_with_its_own_settings_and_suites(prefect_server, tmp_path):
-    outcome = lemmend("verify", ARTIFACTS / "ponds" / "releases" / "1.0.0", "--inputs", ponds.write(tmp_path), "--json")
+def test_an_old_release_is_rebuilt_with_its_own_settings_and_suites(artifacts, prefect_server, tmp_path):
+    outcome = lemmend("verify", artifacts / "ponds" / "releases" / "1.0.0", "--inputs", ponds.write(tmp_path), "--json")
     rebuild = outcome.json["rebuild"]
     assert (rebuild["missing"], rebuild["extra"], rebuild["comparison"]["settings"]) == ([], [], {})
     # Later rules may repair otherwise.
     assert "input" not in rebuild["comparison"]["causes"]
 
 
-def test_an_old_export_can_be_released(tmp_path):
-    later = ponds.release(shutil.copytree(ARTIFACTS, tmp_path / "artifacts"), "1.0.1")
+def test_an_old_export_can_be_released(artifacts, tmp_path):
+    later = ponds.release(shutil.copytree(artifacts, tmp_path / "artifacts"), "1.0.1")
     assert lemmend("verify", later).status == 0
     assert "The tables are identical" in (later / "CHANGES.txt").read_text()
 
 
-def test_a_run_and_a_release_carry_on_from_an_old_folder(carried_on, tmp_path):
-    assert lemmend("status", "--artifacts", ARTIFACTS).status == 0
+def test_a_run_and_a_release_carry_on_from_an_old_folder(artifacts, carried_on, tmp_path):
+    assert lemmend("status", "--artifacts", artifacts).status == 0
     assert (carried_on / "current").resolve().name == "000002"
     corpus = shutil.copytree(carried_on, tmp_path / "artifacts" / "ponds", symlinks=True)
     assert lemmend("release", "1.0.0", "--artifacts", corpus.parent).status == 1
@@ -108,7 +113,7 @@ def test_a_run_and_a_release_carry_on_from_an_old_folder(carried_on, tmp_path):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        artifacts = Path(scratch, "artifacts")
-        assert lemmend("run", ponds.write(Path(scratch, "ponds")), "--artifacts", artifacts).status == 0
-        release = ponds.release(artifacts, "1.0.0", "--license", "cc0-1.0")
+        fresh = Path(scratch, "artifacts")
+        assert lemmend("run", ponds.write(Path(scratch, "ponds")), "--artifacts", fresh).status == 0
+        release = ponds.release(fresh, "1.0.0", "--license", "cc0-1.0")
         print(shutil.copytree(release, FIXTURES / f"release-{FORMAT_VERSION}"))
