@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.ensemble import GradientBoostingClassifier
 
 from lemmend.text.arrays import Bools
-from lemmend.text.clean.trees import DEPTH, Cues, Trees, as_rows
+from lemmend.text.clean.trees import DEPTH, Cues, Trees, as_columns
 from lemmend.text.lexicon import DATA
 from lemmend.text.models import UNIT
 
@@ -19,7 +19,7 @@ def fit(model: Trees, lessons: list[tuple[Cues, Bools, Bools]], count: int, even
 
     With `even`, the right cases together weigh no more than the wrong ones, however much damage training made.
     """
-    rows = np.concatenate([as_rows(cues)[known] for cues, _, known in lessons])
+    rows = np.concatenate([as_columns(cues).T[known] for cues, _, known in lessons])
     labels = np.concatenate([right[known] for _, right, known in lessons])
     booster = GradientBoostingClassifier(
         n_estimators=count,

@@ -21,7 +21,7 @@ from lemmend.text.clean.language import survey
 from lemmend.text.clean.readings import Readings
 from lemmend.text.draft import Draft
 from lemmend.text.ledger import Ledger
-from training import damage, trees
+from training import damage, lemmas, trees
 from training.batches import OPTIONS, Batch, Truth, each
 from training.fitting import Examples, is_held_out
 
@@ -37,7 +37,10 @@ CLEAN_REPEATS = 3
 def draft_before(module: ModuleType, batch: Batch) -> Draft:
     """The batch as the rules of this module find it, but for the few repairs of the models that are yet to train."""
     draft = Draft(
-        batch.shard, RepairOptions(off=frozenset(STEPS) - {"quote", "spacing"} | {"odd-hyphen", "hyphen-from-source"})
+        batch.shard,
+        RepairOptions(
+            off=frozenset(STEPS) - {"sound-lemmas", "quote", "spacing"} | {"odd-hyphen", "hyphen-from-source"}
+        ),
     )
     survey(draft)
     ledger = Ledger(draft)
@@ -120,6 +123,10 @@ def misread_candidates(draft: Draft) -> tuple[Readings, Cases]:
     return scans.misread_candidates(draft, scans.odd_tokens(draft)[1])
 
 
+def dropped_candidates(draft: Draft) -> tuple[Readings, Cases]:
+    return scans.dropped_candidates(draft, scans.dropped_places(draft))
+
+
 def line_end_lessons(batches: list[Batch]) -> Iterator[Lesson]:
     """Words with a hyphen of their own, and in some documents words that are broken at a syllable."""
     for seed, batch in enumerate(each(batches)):
@@ -194,10 +201,11 @@ def train_spacing(batches: list[Batch]) -> None:
 
 
 STEPS: dict[str, Callable[[list[Batch]], None]] = {
+    "sound-lemmas": lambda _: lemmas.build(),
     "quote": train_quote,
     "spacing": train_spacing,
     "lost-letter": lambda batches: train_judge(
-        scans.DROPPED, letters_lessons(batches, damage.drop_letters, scans.dropped_candidates)
+        scans.DROPPED, letters_lessons(batches, damage.drop_letters, dropped_candidates)
     ),
     "misread-letter": lambda batches: train_judge(
         scans.MISREAD, letters_lessons(batches[::3], damage.misread, misread_candidates)

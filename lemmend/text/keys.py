@@ -59,6 +59,11 @@ def hyphenated(left: Keys, scale: Keys, right: Keys) -> Keys:
     return left + scale * (np.uint64(key_of("-")) + np.uint64(BASE) * right)
 
 
+def homes(keys: Keys, bits: int) -> Ints:
+    """Each key's place in a table with 2**bits slots."""
+    return (keys >> np.uint64(_BITS - bits)).view(np.int64)
+
+
 def with_room(array: NDArray[Any], length: int) -> NDArray[Any]:
     """The array, followed by zeros if it has fewer rows than that."""
     if len(array) >= length:
@@ -77,9 +82,11 @@ class Spelt:
     """Strings as bytes, end to end. `ab`, `cde` have the text `abcde`, the starts 0, 2 and the ends 2, 5."""
 
     def __init__(self, strings: pa.Array) -> None:
-        _, bounds, text = (strings.cast(pa.string()) if len(strings) else pa.array([], pa.string())).buffers()
-        bounds = np.frombuffer(bounds, np.int32, len(strings) + 1, 4 * strings.offset if len(strings) else 0)
-        self.text = np.frombuffer(text, np.uint8)[bounds[0] : bounds[-1]]
+        _, bounds, text = (strings if strings.type == pa.string() else strings.cast(pa.string())).buffers()
+        bounds = (
+            np.frombuffer(bounds, np.int32)[strings.offset :][: len(strings) + 1] if strings else np.zeros(1, np.int32)
+        )
+        self.text = np.frombuffer(text or b"", np.uint8)[bounds[0] : bounds[-1]]
         self.bounds: Ints = bounds - bounds[0]
         self.starts, self.ends = self.bounds[:-1], self.bounds[1:]
         self._sums: Keys | None = None
@@ -142,11 +149,8 @@ class KeyTable:
             self.add(keys)
 
     def _resize(self, count: int) -> None:
-        bits = max(count * _SLOTS_A_KEY, 1 << 12).bit_length()
-        self._slots, self._shift = np.zeros(1 << bits, np.int32), _BITS - bits
-
-    def _homes(self, keys: Keys) -> Ints:
-        return (keys >> np.uint64(self._shift)).view(np.int64)
+        self._bits = max(count * _SLOTS_A_KEY, 1 << 12).bit_length()
+        self._slots = np.zeros(1 << self._bits, np.int32)
 
     def add(self, keys: Keys) -> None:
         first, self.count = self.count + 1, self.count + len(keys)
@@ -157,7 +161,7 @@ class KeyTable:
             self._resize(self.count)
         numbers, slots = (
             np.arange(first, self.count + 1, dtype=np.int32),
-            self._homes(self._keys[first : self.count + 1]),
+            homes(self._keys[first : self.count + 1], self._bits),
         )
         while len(numbers):
             taken = self._slots.take(slots)
@@ -166,7 +170,7 @@ class KeyTable:
             numbers, slots = numbers.take(lost), (slots.take(lost) + 1) % len(self._slots)
 
     def find(self, keys: Keys) -> Ints:
-        slots = self._homes(keys)
+        slots = homes(keys, self._bits)
         found = self._slots.take(slots)
         rows = np.flatnonzero(found > 0)
         while len(rows := rows[self._keys.take(found.take(rows)) != keys.take(rows)]):
@@ -177,7 +181,7 @@ class KeyTable:
 
     def number(self, key: int) -> int:
         """As `find`, for one key."""
-        slot = key >> self._shift
+        slot = key >> _BITS - self._bits
         while (number := self._slots.item(slot)) and self._keys.item(number) != key:
             slot = (slot + 1) % len(self._slots)
         return int(number)

@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from lemmend.text.arrays import Ints, numbers, whole
-from lemmend.text.keys import Keys, KeyTable, Spelt, key_of, keys_of
+from lemmend.text.keys import Keys, KeyTable, Spelt, homes, key_of, keys_of
 
 DATA = Path(__file__).parent / "english"
 
@@ -22,7 +22,7 @@ DATA = Path(__file__).parent / "english"
 UNLISTED = 100
 NOUN, VERB, ADJECTIVE, ADVERB = 1, 2, 4, 8
 LOWER, TITLE, UPPER, MIXED = range(4)
-PAIR_BITS = 22
+PAIR_BITS = SIEVE_BITS = 22
 # A pair of words has grade 1 if one article has it, 2 if two do, 4 if four or five do, and so on; 0 if it is unknown.
 PAIR_GRADES = (1, 2, 3, 4, 6, 12, 24, 48, 96, 192, 384, 768, 1536)
 _FAMILIARITY = (np.searchsorted((1, 3, 6), np.arange(256) // 16, "right") * 16 + np.arange(256) % 16).astype(np.uint16)
@@ -69,12 +69,15 @@ class Lexicon:
     def __init__(self, folder: Path) -> None:
         table = pq.ParquetFile(folder / "lexicon.parquet").read(use_threads=False)
         self.words = whole(table["word"])
-        self._keys = KeyTable(keys_of(self.words[1:]))
+        keys = keys_of(self.words[1:])
+        self._keys, self.sieve = KeyTable(keys), np.zeros(1 << SIEVE_BITS, np.bool_)
+        self.sieve[homes(keys, SIEVE_BITS)] = True
         self.row = functools.lru_cache(maxsize=1 << 16)(self._row)
         self.rows = self
         self.columns = {name: numbers(table[name]) for name in table.column_names if name not in ("word", "form")}
         self.irregular: dict[str, dict[str, list[str]]] = json.loads((folder / "irregular.json").read_bytes())
-        forms = Spelt(whole(table["form"]))
+        self.forms = whole(table["form"])
+        forms = Spelt(self.forms)
         self._forms, self._form_bounds = forms.text.data, forms.bounds.data
         with np.load(folder / "pairs.npz") as stored:
             self._pairs: NDArray[np.uint16] = stored["values"].astype(np.uint16)

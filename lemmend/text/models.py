@@ -124,5 +124,5 @@ class Model:
         """The log-odds at each place, in UNITs; one column a class where there are several."""
         total = np.zeros((len(context.places), *self.weights.shape[1:]), np.int16)
         for slot in self.slots(context):
-            total += self.weights.take(slot, axis=0)
+            total += self.weights.take(slot, axis=0, mode="clip")
         return total

@@ -15,8 +15,8 @@ import pyarrow.compute as pc
 from numpy.typing import DTypeLike, NDArray
 
 from lemmend.text.arrays import Bools, Ints, encoded, numbers
-from lemmend.text.keys import Keys, Spelt, as_strings, keys_of, scales, with_room
-from lemmend.text.lexicon import Hashes, case_class, lexicon, remembered, word_hash
+from lemmend.text.keys import Keys, Spelt, as_strings, homes, keys_of, scales, with_room
+from lemmend.text.lexicon import SIEVE_BITS, Hashes, case_class, lexicon, remembered, word_hash
 from lemmend.text.memory import Memory
 
 T = TypeVar("T")
@@ -101,6 +101,11 @@ def word_hashes(words: pa.Array) -> Hashes:
     return np.fromiter(map(zlib.crc32, words.cast(pa.binary()).to_pylist()), np.uint32, len(words))
 
 
+def ends_in(words: pa.Array, endings: Iterable[str]) -> Bools:
+    """One row an ending, and one column a string."""
+    return np.array([numbers(pc.ends_with(words, ending)) for ending in endings])
+
+
 def _shared_traits(lower: pa.Array) -> NDArray[Any]:
     traits = np.zeros(len(lower), _SHARED)
     traits["word"], traits["key"] = word_hashes(lower), keys_of(lower)
@@ -109,7 +114,7 @@ def _shared_traits(lower: pa.Array) -> NDArray[Any]:
     traits["prefix"] = word_hashes(prefixes).take(which)
     which, suffixes = encoded(pc.utf8_slice_codeunits(lower, -3))
     traits["suffix"] = word_hashes(suffixes).take(which)
-    traits["ending"] = INFLECTED * numbers(pc.match_substring_regex(suffixes, "(s|ed|ing)$")).take(which)
+    traits["ending"] = INFLECTED * ends_in(suffixes, ("s", "ed", "ing")).any(axis=0).take(which)
     return traits
 
 
@@ -143,7 +148,7 @@ class Words:
 
     def codes(self, words: Sequence[str]) -> Ints:
         """The codes of these strings, adding those that are new."""
-        return self._admit(self._memory.learn(words))
+        return self._admit(self._memory.learn(words)) if words else np.zeros(0, np.int32)
 
     def _known(self, ids: Ints) -> Ints:
         self._codes = with_room(self._codes, len(self._memory))
@@ -216,6 +221,12 @@ class Words:
         """Which keys are those of a string of the lexicon or of the shard."""
         known: Bools = (lexicon().find(keys) > 0) | (self.find_keys(keys) != EDGE)
         return known
+
+    def sieve(self) -> Bools:
+        """A quick look before `knows`, for very many keys: whether any known key has each of their `homes`."""
+        sieve = lexicon().sieve.copy()
+        sieve[homes(self.trait("key"), SIEVE_BITS)] = True
+        return sieve
 
     def joins(self, left: Ints, right: Ints) -> Bools:
         """Which pairs of strings, run together in lower case, are such a string."""

@@ -18,7 +18,7 @@ from lemmend.text.clean.pieces import piece
 from lemmend.text.draft import Draft
 from lemmend.text.emails import AT, MASK, addresses, mask_addresses
 from lemmend.text.rules import rule
-from lemmend.text.words import HAS_AT, HAS_MARK
+from lemmend.text.words import HAS_MARK
 
 # In tokens: a group of twenty names with its commas, and a domain in pieces.
 _BEFORE_AT, _AFTER_AT = 48, 16
@@ -62,17 +62,13 @@ def _masked(draft: Draft, start: int, end: int) -> Iterator[Rewrite]:
         yield start + first, start + last, pieces
 
 
-def _may_hold_at(word: str) -> bool:
-    return bool(AT.search(word))
-
-
 @rule("mask-email", any_language=True, overrides_protection=True, secret=True)
 def mask_email(draft: Draft) -> Iterator[Rewrite]:
     """An e-mail address is personal data, so `[email]` stands for it."""
     if not draft.options.mask_emails:
         return
     words = draft.words
-    marked = words.having(HAS_AT) | words.matching(_may_hold_at, words.having(HAS_MARK))
+    marked = words.containing(f"(?i){AT.pattern}", words.having(HAS_MARK))
     spelt = draft.where(words.among(["at"]))
     spelt = spelt[draft.is_among(spelt + 1, ")]}") & draft.is_among(spelt - 1, "([{")]
     masked = np.zeros(len(draft), np.bool_)

@@ -25,6 +25,8 @@ _UNREADABLE = re.compile("[\x80-\x9f\ue000-\uf8ff\ufffd\U000f0000-\U0010ffff]")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1b\x7f]")
 _UNMAPPED = re.compile(f"{_CONTROL.pattern}|{_UNREADABLE.pattern}")
 _MOJIBAKE = re.compile("[ÂÃÅÎÏâãåîï][\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]")
+# Anything but ASCII, Greek, common signs, and the accented letters with which no mojibake starts.
+_SUSPECT = "[^ -~α-ωΑ-Ωàáäæ-íñ-ü‐-—‘’“”°±×µ−′≤≥]"
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"})
 
 # Adobe's Symbol encoding, which PDFs put at U+F000. Codes that Wingdings uses for bullets are left out.
@@ -59,7 +61,8 @@ _LOOSE_ACCENT = re.compile(rf"([^\W\d_]?)([{''.join(_ACCENTS)}])([^\W\d_]?)")
 
 
 def _unusual(draft: Draft) -> Bools:
-    return draft.words.having(UNUSUAL, lacking=BLANK)
+    """The strings that may have a character for these rules."""
+    return draft.words.containing(_SUSPECT, draft.words.having(UNUSUAL, lacking=BLANK))
 
 
 @rule("drop-whitespace", any_language=True)
@@ -186,7 +189,9 @@ def _is_loose_letter(word: str) -> bool:
 @rule("split-at-accent")
 def split_at_accent(draft: Draft) -> Iterator[Rewrite]:
     """An accented letter set from another font broke its word apart: `l é on` is `léon`."""
-    places = draft.where(draft.words.matching(_is_loose_letter, _unusual(draft)))
+    words = draft.words
+    chosen = _unusual(draft) | (words.having(UNUSUAL | ALPHA) & (words.trait("length") == 1))
+    places = draft.where(words.matching(_is_loose_letter, chosen))
     left, right = draft.has(places - 1, ALPHA), draft.has(places + 1, ALPHA)
     for place, before, after in zip(places.tolist(), left.tolist(), right.tolist(), strict=True):
         for start, end in (

@@ -10,14 +10,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from lemmend.text.arrays import Bools, Ints, distinct, numbers, offsets
+from lemmend.text.arrays import Bools, Ints, distinct, offsets
 from lemmend.text.clean.judge import Cases
 from lemmend.text.clean.pieces import pair_uses, with_hyphen
 from lemmend.text.clean.surprise import surprises
 from lemmend.text.draft import Draft
 from lemmend.text.keys import Spelt
 from lemmend.text.lexicon import UNLISTED, lexicon
-from lemmend.text.words import ALPHA, DIGITS, HAS_HYPHEN, HAS_LETTER, Words
+from lemmend.text.words import ALPHA, DIGITS, HAS_HYPHEN, HAS_LETTER, Words, ends_in
 
 _ENDINGS = ("s", "ed", "ing", "ly")
 
@@ -71,7 +71,7 @@ def _described(words: Words, lefts: Ints, rights: Ints, wholes: Ints, opened: In
         own |= {"length": words.trait("length").take(parts), "shape": flags & (ALPHA | DIGITS)}
         cues |= {f"{side}_{name}": cue for name, cue in own.items()}
     whole_bits, left_bits, right_bits = surprises(words, np.array([wholes, lefts, rights]))
-    endings = [numbers(pc.ends_with(words.array(rights), ending)) for ending in _ENDINGS]
+    endings = list(ends_in(words.array(rights), _ENDINGS))
     return cues | {
         "leaning": cues["left_leaning"] + cues["right_leaning"],
         "preference": cues["open"] - cues["closed"],
@@ -115,8 +115,12 @@ def hyphen_cases(draft: Draft, places: Ints, halves: Halves, standing: Ints | in
     return Cases(places, cues, keys, codes[2])
 
 
+def hyphenated_places(draft: Draft) -> Ints:
+    return draft.derived("hyphenated", lambda: draft.where(draft.words.having(HAS_HYPHEN | HAS_LETTER)))
+
+
 def hyphen_density(draft: Draft, places: Ints) -> Ints:
     """How many words in 2,000 are hyphenated in each token's document. One with hardly any has lost them all."""
-    hyphenated = draft.per_document(draft.where(draft.words.having(HAS_HYPHEN | HAS_LETTER)))
+    hyphenated = draft.per_document(hyphenated_places(draft))
     # A short document counts as usual, with one in fifty.
     return ((hyphenated + 8) * 2000 // (draft.lengths + 400)).take(draft.doc(places))

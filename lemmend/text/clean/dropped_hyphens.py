@@ -24,14 +24,12 @@ from lemmend.text.words import (
     OPENS_ALNUM,
 )
 
-_SIGNS = re.compile(r"(?:^|[+-])/[+-]")
+_SIGNS = r"(?:^|[+-])/[+-]"
 _LOST_SIGN = re.compile(r"((?:.*[+-])?/)([^\W_][\w-]*)?")
 _SUSPENDED = re.compile(rf"(\w+?)({'|'.join(SUSPENDERS)})")
 
 
 def _suspended(word: str) -> Sequence[Piece] | None:
-    if not word.endswith(SUSPENDERS):
-        return None
     book = lexicon()
     head, hyphen, last = word.rpartition("-")
     found = _SUSPENDED.fullmatch(last)
@@ -58,7 +56,7 @@ def lost_suspended_hyphen(draft: Draft) -> Iterator[Rewrite]:
     """The Reader deletes a hyphen with the space after it: `lowand middle-income` is `low- and middle-income`."""
     words = draft.words
     chosen = words.having(HAS_LETTER | OPENS_ALNUM, lacking=HAS_STOP) & (words.listed("articles") < 3)
-    for rewrite in parted(draft, words.results(_suspended, chosen)):
+    for rewrite in parted(draft, words.results(_suspended, words.containing(f"({'|'.join(SUSPENDERS)})$", chosen))):
         place, first = rewrite[0], rewrite[2][0].token[:-1]
         # `2019and 2020` has lost a space, and `2and 3-fold` a hyphen too.
         is_surely_part = (first in tags.PREFIXES and rewrite[2][1].token != "to") or (
@@ -108,9 +106,9 @@ def _signed(word: str) -> Sequence[Piece] | None:
 def lost_minus(draft: Draft) -> Iterator[Proposal]:
     """The Reader deletes the last sign of `+/-` or `-/-` with the space after it: `p53-/mice` is `p53-/- mice`."""
     words = draft.words
-    marked = words.having(HAS_MARK, lacking=HAS_STOP)
+    marked = words.containing("(^|[+-])/", words.having(HAS_MARK, lacking=HAS_STOP))
     # Unless the document has such signs whole, `pre-/post` and `li+/li` are as they should be.
-    has_signs = draft.per_document(draft.where(words.matching(_SIGNS.search, marked))) > 0
+    has_signs = draft.per_document(draft.where(words.containing(_SIGNS, marked))) > 0
     pluses = draft.where(words.among("+"))
     cut_short = {place + 1 for place in pluses.tolist() if draft.text(place + 1).startswith("/")}
     if not (has_signs.any() or cut_short):

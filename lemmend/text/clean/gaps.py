@@ -9,21 +9,21 @@ import numpy as np
 from lemmend.text.arrays import Bools, Ints, offsets, ranges
 from lemmend.text.draft import Draft
 
-Record = Callable[[Draft, Ints], Bools]
+Record = Callable[[Draft, Ints | slice], Bools]
 
 
-def in_input(draft: Draft, places: Ints) -> Bools:
+def in_input(draft: Draft, places: Ints | slice) -> Bools:
     """Whether the table or the source text has a space after each of these tokens."""
-    return draft.settled.take(places) & draft.space.take(places)
+    return draft.settled[places] & draft.space[places]
 
 
-def in_source(draft: Draft, places: Ints) -> Bools:
-    return in_input(draft, places) & draft.aligned.take(draft.origin.take(places))
+def in_source(draft: Draft, places: Ints | slice) -> Bools:
+    return in_input(draft, places) & draft.aligned.take(draft.origin[places])
 
 
-def in_table(draft: Draft, places: Ints) -> Bools:
+def in_table(draft: Draft, places: Ints | slice) -> Bools:
     """As with CoNLL-U's `SpaceAfter`."""
-    return in_input(draft, places) & ~draft.aligned.take(draft.origin.take(places))
+    return in_input(draft, places) & ~draft.aligned.take(draft.origin[places])
 
 
 def crosses(draft: Draft, starts: Ints, ends: Ints, record: Record = in_input) -> Bools:
@@ -33,4 +33,4 @@ def crosses(draft: Draft, starts: Ints, ends: Ints, record: Record = in_input) -
 
 
 def is_parted(draft: Draft, start: int, end: int, record: Record = in_input) -> bool:
-    return bool(record(draft, np.arange(start, end - 1)).any())
+    return True in record(draft, slice(start, end - 1)).tolist()

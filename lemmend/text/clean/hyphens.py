@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from lemmend.text import tags
-from lemmend.text.arrays import Bools, Ints, joined, ranges, run_starts
+from lemmend.text.arrays import Bools, Ints, distinct, joined, ranges, run_starts
 from lemmend.text.changes import Piece, Proposal, Replacements, Rewrite
 from lemmend.text.clean.compounds import APART, LETTERS, UNUSED, Halves, hyphen_cases
 from lemmend.text.clean.gaps import in_table, is_parted
@@ -22,7 +22,17 @@ from lemmend.text.models import probability
 from lemmend.text.morphology import lemma_of
 from lemmend.text.rules import rule
 from lemmend.text.tags import PREFIXES, tag_set
-from lemmend.text.words import ALPHA, ENDS_ALNUM, HAS_LETTER, HAS_MARK, LONGEST_WORD, NUMERIC, OPENS_ALNUM, UNUSUAL
+from lemmend.text.words import (
+    ALPHA,
+    ENDS_ALNUM,
+    HAS_LETTER,
+    HAS_MARK,
+    LONGEST_WORD,
+    NUMERIC,
+    OPENS_ALNUM,
+    UNUSUAL,
+    Words,
+)
 
 LINE_END = Judge("line-end-hyphen")
 
@@ -108,7 +118,7 @@ def _at_odd_hyphens(word: str) -> list[str] | None:
 def odd_hyphen(draft: Draft) -> Iterator[Rewrite]:
     """Another kind of hyphen inside a word becomes `-`, or goes where it only marked a syllable: `train⁃ing`."""
     words = draft.words
-    found = words.results(_at_odd_hyphens, words.having(UNUSUAL | HAS_MARK))
+    found = words.results(_at_odd_hyphens, words.containing(f"[{HYPHENS[1:]}]", words.having(UNUSUAL | HAS_MARK)))
     places = draft.where(words.mask(found))
     parted = [found[code] for code in draft.token.take(places).tolist()]
     halves = [pair for parts in parted for pair in itertools.pairwise(parts)]
@@ -121,6 +131,15 @@ def odd_hyphen(draft: Draft) -> Iterator[Rewrite]:
         word = parts[0] + "".join("-" * (not next(goes)) + part for part in parts[1:])
         tag = draft.tag.item(place)
         yield place, place + 1, [Piece(word, lemma_of(word.lower(), tag), tag)]
+
+
+def _lemmas(words: Words, codes: Ints, given: Ints) -> Ints:
+    """As `lemma_of`, which changes only nouns and verbs."""
+    lemmas = words.trait("lower").take(codes)
+    rows = np.flatnonzero(tag_set(tags.NOUN, tags.VERB).take(given))
+    which, keys = distinct(lemmas.take(rows).astype(np.int64) << 5 | given.take(rows))
+    lemmas[rows] = words.codes(list(map(lemma_of, words.spell(keys >> 5), (keys & 31).tolist()))).take(which)
+    return lemmas
 
 
 @rule("hyphenated-word")
@@ -165,5 +184,4 @@ def hyphenated_word(draft: Draft) -> Replacements:
         tags.ADJ,
     ).astype(np.int8)
     token = words.read(joined(words.array(draft.token.take(ranges(starts, lengths))), lengths, ""))
-    lemma = words.codes(list(map(lemma_of, words.spell(words.trait("lower").take(token)), tag.tolist())))
-    return Replacements.single(starts, lasts + 1, token, lemma, tag)
+    return Replacements.single(starts, lasts + 1, token, _lemmas(words, token, tag), tag)

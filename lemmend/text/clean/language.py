@@ -12,6 +12,8 @@ from lemmend.text.words import ALPHA, HAS_CAPITAL, UNUSUAL
 _ENGLISH, _FOREIGN = word_list("english_markers"), word_list("foreign_markers")
 # Shorter strings are as often the scraps of a formula or of a letter-spaced label, and show no language by themselves.
 _SHORTEST_TELLING = 4
+# Other scripts have short words, but a lone Greek letter is a symbol.
+_NOT_LATIN = r"^([^\x00-\x{3ff}]|[^\x00-\x{36f}].)"
 # The share of its words that the English dictionary must have, with foreign markers and without.
 _LISTED_DESPITE_MARKERS, _LISTED_AT_LEAST = 0.8, 0.3
 # English prose has one of its markers in every five words or so.
@@ -23,11 +25,6 @@ _LEAST_WORDS, _LEAST_FOREIGN_MARKERS = 3, 2
 _FEWEST_CAPITALS = 1 / 500
 
 
-def _is_not_latin(word: str) -> bool:
-    """Other scripts have short words, but a lone Greek letter is a symbol."""
-    return word[0] >= "\u0400" or (word[0] >= "\u0370" and len(word) > 1)
-
-
 def _counts(draft: Draft, chosen: Bools) -> Ints:
     return np.add.reduceat(draft.each(chosen).view(np.int8), draft.extents[:, 0], dtype=np.int32)
 
@@ -36,7 +33,7 @@ def survey(draft: Draft) -> None:
     """Mark each document as English or not, and as cased or not. A few words that show nothing count as English."""
     words = draft.words
     telling = words.having(ALPHA) & (
-        (words.trait("length") >= _SHORTEST_TELLING) | words.matching(_is_not_latin, words.having(UNUSUAL))
+        (words.trait("length") >= _SHORTEST_TELLING) | words.containing(_NOT_LATIN, words.having(UNUSUAL))
     )
     total = _counts(draft, telling)
     listed = _counts(draft, telling & (words.listed("level") < UNLISTED))

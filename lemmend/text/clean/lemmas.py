@@ -7,21 +7,27 @@ import re
 from collections.abc import Callable
 
 import numpy as np
+import pyarrow as pa
 
 from lemmend.text import lexicon as classes
 from lemmend.text import morphology, tags
 from lemmend.text.arrays import Ints, distinct
 from lemmend.text.changes import Lemmas
 from lemmend.text.draft import Draft
-from lemmend.text.lexicon import lexicon, remembered
+from lemmend.text.keys import Keys, KeyTable, keys_of
+from lemmend.text.lexicon import DATA, lexicon, remembered
 from lemmend.text.morphology import commonness, fresh_lemma, is_a, is_name, kind_named, lemma_of, singular, verb_base
 from lemmend.text.rules import rule
-from lemmend.text.words import ALPHA, BLANK, HAS_LETTER, INFLECTED, LONGEST_WORD
+from lemmend.text.words import ALPHA, BLANK, EDGE, HAS_LETTER, INFLECTED, LONGEST_WORD
 
 Judge = Callable[[str, str, int], str | None]
 
+# Most lemmas are right. training/lemmas.py asks the judges about those of common words, and keeps their keys here.
+SOUND_LEMMAS = DATA / "sound-lemmas.npy"
+
 _JUDGES: list[Judge] = []
 _OPEN_CLASSES = (tags.NOUN, tags.PROPN, tags.VERB, tags.ADJ, tags.ADV)
+_INFLECTING = tags.tag_set(tags.NOUN, tags.VERB, tags.PROPN)
 _SUPPLETIVE = tags.word_set("be go good well bad badly far much many little person have will would not")
 # Words of their own in one sense and plurals in another, so the input's lemma stands.
 _EITHER_WAY = tags.word_set("people means goods")
@@ -32,7 +38,7 @@ _INFLECTIONS = ("s", "ed", "ing", "er", "est", "men")
 
 
 @remembered
-def _verdict(word: str, lemma: str, tag: int) -> tuple[int, str] | None:
+def verdict(word: str, lemma: str, tag: int) -> tuple[int, str] | None:
     """The first judge that objects, and its lemma."""
     lemma = lemma.lower()
     for number, judge in enumerate(_JUDGES):
@@ -43,35 +49,55 @@ def _verdict(word: str, lemma: str, tag: int) -> tuple[int, str] | None:
 
 def judged(word: str, lemma: str, tag: int) -> str:
     """The lemma that the judges would leave."""
-    verdict = _verdict(word, lemma, tag)
-    return verdict[1] if verdict else lemma
+    found = verdict(word, lemma, tag)
+    return found[1] if found else lemma
+
+
+def analysis_keys(words: Keys, lemmas: Keys, given: Ints) -> Keys:
+    """One key for each word, lemma and tag together."""
+    return (words * np.uint64(0xC2B2AE3D27D4EB4F) + lemmas + given.astype(np.uint64)) * np.uint64(0xD6E8FEB86659FD93)
+
+
+@functools.cache
+def _sound() -> KeyTable:
+    return KeyTable(np.load(SOUND_LEMMAS))
+
+
+@remembered
+def _irregular() -> KeyTable:
+    irregular = lexicon().irregular
+    return KeyTable(keys_of(pa.array(list(irregular["verb"] | irregular["noun"]))))
+
+
+def _doubted(draft: Draft) -> Ints:
+    """The places of the words that are inflected or have another lemma, unless that is known to be sound."""
+    words = draft.words
+    keys, lower = words.trait("key"), words.trait("lower")
+    inflected = draft.each(words.having(INFLECTED) | (_irregular().find(keys) > 0))
+    places = np.flatnonzero(inflected | (draft.token != draft.lemma))
+    token, lemma, tag = (column.take(places).astype(np.intp) for column in (draft.token, draft.lemma, draft.tag))
+    kept = (lower.take(token) != lemma) | (inflected.take(places) & _INFLECTING.take(tag))
+    kept &= words.having(HAS_LETTER).take(token)
+    return places[kept & (_sound().find(analysis_keys(keys.take(token), keys.take(lemma), tag)) == 0)]
 
 
 def _verdicts(draft: Draft) -> Ints:
     """Rows of place, judge and lemma, worked out once for each distinct word, lemma and tag."""
-    words, irregular = draft.words, lexicon().irregular
-    lower = draft.trait("lower")
-    inflected = draft.each(words.having(INFLECTED) | words.among([*irregular["verb"], *irregular["noun"]]))
-    inflected &= tags.tag_set(tags.NOUN, tags.VERB, tags.PROPN).take(draft.tag)
-    places = np.flatnonzero(((lower != draft.lemma) | inflected) & (draft.trait("flags") & HAS_LETTER != 0))
+    words, places = draft.words, _doubted(draft)
+    token, lemma, lower = draft.token.take(places), draft.lemma.take(places), words.trait("lower")
     # Where the input has capitals, `DLs` shows itself to be the plural of an acronym, and `AIDS` to be none.
-    case = draft.trait("case").take(places)
-    is_acronym = (case == classes.MIXED) & draft.has(places, INFLECTED) & draft.has(places, ALPHA)
-    is_acronym |= (case == classes.UPPER) & (words.trait("lower").take(draft.lemma.take(places)) == lower.take(places))
-    places = places[~is_acronym]
-    keys = (
-        (lower.take(places).astype(np.int64) << 33)
-        | (draft.lemma.take(places).astype(np.int64) << 5)
-        | draft.tag.take(places)
-    )
-    index, keys = distinct(keys)
+    case = words.trait("case").take(token)
+    is_acronym = (case == classes.MIXED) & words.having(INFLECTED | ALPHA).take(token)
+    is_acronym |= (case == classes.UPPER) & (lower.take(lemma) == lower.take(token))
+    keys = lower.take(token).astype(np.int64) << 33 | lemma.astype(np.int64) << 5 | draft.tag.take(places)
+    places, (which, keys) = places[~is_acronym], distinct(keys[~is_acronym])
     triples = words.spell(keys >> 33), words.spell(keys >> 5 & 0xFFFFFFF), (keys & 31).tolist()
     outcomes = np.full((len(keys), 2), -1)
-    verdicts = {at: verdict for at, verdict in enumerate(map(_verdict, *triples)) if verdict}
+    verdicts = {at: found for at, found in enumerate(map(verdict, *triples)) if found}
     outcomes[list(verdicts), 0] = [judge for judge, _ in verdicts.values()]
-    outcomes[list(verdicts), 1] = words.codes([lemma for _, lemma in verdicts.values()])
-    judged = outcomes[:, 0].take(index) >= 0
-    rows = np.column_stack([places[judged], outcomes.take(index[judged], axis=0)])
+    outcomes[list(verdicts), 1] = words.codes([better for _, better in verdicts.values()])
+    rows = np.column_stack([places, outcomes.take(which, axis=0)])
+    rows = rows[rows[:, 1] >= 0]
     # Where a document writes `medium` too, its `media` is a true plural.
     latin = np.flatnonzero((rows[:, 1] == _JUDGES.index(false_singular)) & ~draft.has(rows[:, 0], INFLECTED))
     singulars = draft.uses(draft.doc(rows[latin, 0]), draft.lemma.take(rows[latin, 0]))
@@ -101,9 +127,10 @@ def lemma_rule(name: str) -> Callable[[Judge], Judge]:
 def missing_lemma(draft: Draft) -> Lemmas:
     """The input has no lemma for this token. A protected word, or one in another language, is its own lemma."""
     words = draft.words
-    places = np.flatnonzero(words.among(("", "_")).take(draft.lemma))
+    blank, dash = words.find(("", "_"))
+    places = np.flatnonzero(((draft.lemma == blank) | (draft.lemma == dash)) & (draft.lemma != EDGE))
     places = places[~draft.has(places, BLANK)]
-    lemma = draft.trait("lower").take(places)
+    lemma = words.trait("lower").take(draft.token.take(places))
     english = draft.in_documents(places, draft.english) & ~draft.is_among(places, draft.options.protected)
     english &= words.trait("length").take(lemma) <= LONGEST_WORD
     which, keys = distinct(lemma[english].astype(np.int64) << 5 | draft.tag.take(places[english]))
@@ -229,10 +256,10 @@ def plural_acronym(draft: Draft) -> Lemmas:
     """The plural of an acronym gets its singular, `gpus` `gpu`, where the lexicon or the document has that."""
     words = draft.words
     short = words.having(HAS_LETTER | INFLECTED) & (words.trait("length") <= 7) & (words.trait("length") > 2)
-    singulars = words.results(_acronym_singular, short & (words.listed("level") > 50))
+    singulars = words.results(_acronym_singular, words.containing("(?i)s$", short & (words.listed("level") > 50)))
     places = draft.where(words.mask(singulars))
     places = places[tags.tag_set(tags.NOUN, tags.PROPN).take(draft.tag.take(places))]
-    places = places[draft.lemma.take(places) == draft.trait("lower").take(places)]
+    places = places[draft.lemma.take(places) == words.trait("lower").take(draft.token.take(places))]
     found = [singulars[code] for code in draft.token.take(places).tolist()]
     lemma = words.codes([single for single, _ in found])
     certain = np.array([sure for _, sure in found], np.bool_)

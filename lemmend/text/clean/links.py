@@ -5,12 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-import numpy as np
-
 from lemmend.text import tags
 from lemmend.text.arrays import Bools
 from lemmend.text.changes import Piece, Rewrite
-from lemmend.text.clean.gaps import in_input
+from lemmend.text.clean.gaps import is_parted
 from lemmend.text.clean.pieces import piece
 from lemmend.text.draft import Draft
 from lemmend.text.rules import rule
@@ -91,7 +89,7 @@ def link(draft: Draft) -> Iterator[Rewrite]:
             continue
         while end - start < _MOST_TOKENS and (count := _continuation(draft, text, end)):
             # A link may go on in the next line, but not after a space in its own.
-            if any(in_input(draft, gaps := np.arange(end - 1, end + count - 1)) & (draft.layout.take(gaps + 1) == 0)):
+            if any(is_parted(draft, at - 1, at + 1) and not draft.layout[at] for at in range(end, end + count)):
                 break
             text += "".join(map(draft.text, range(end, end + count)))
             end += count

@@ -12,15 +12,15 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from lemmend.text import tags
-from lemmend.text.arrays import Bools, Ints, distinct, numbers, run_starts
+from lemmend.text.arrays import Bools, Ints, distinct, numbers, ranges, run_starts
 from lemmend.text.changes import Piece, Proposal
-from lemmend.text.clean.compounds import CLOSED, OPEN, UNUSED, Halves, hyphen_cases, hyphen_density
+from lemmend.text.clean.compounds import CLOSED, OPEN, UNUSED, Halves, hyphen_cases, hyphen_density, hyphenated_places
 from lemmend.text.clean.judge import LEAST_ODDS, LEAST_SUGGESTED, Cases, Judge
 from lemmend.text.clean.links import links
 from lemmend.text.clean.pieces import in_use, pairings, piece
 from lemmend.text.draft import Draft
 from lemmend.text.keys import Keys, Spelt, hyphenated, key_of, scales
-from lemmend.text.lexicon import LOWER, UNLISTED, lexicon
+from lemmend.text.lexicon import LOWER, UNLISTED, lexicon, remembered
 from lemmend.text.models import probability
 from lemmend.text.morphology import lemma_of, likely_tag
 from lemmend.text.rules import rule
@@ -44,6 +44,11 @@ LOST, STRAY = Judge("lost-hyphen"), Judge("stray-hyphen")
 _ESTABLISHED = 300
 # A known word may end a new compound if this many articles have it; after an unknown part, if it ends this many.
 _LEAST_ARTICLES, _LEAST_COMPOUNDS = 5, 10
+# Unless its document shows one, no hyphen is looked for in a word that is closed this many times as often as not, nor
+# before an ending that closes this many times as many compounds: `however`, `-ness`.
+_FAR_MORE, _MOSTLY = 6, 3
+# Compounds that stand within this many tokens of each other may be built alike.
+_NEARBY = 12
 # In half bits: some 60 articles, and four times as many.
 _WIDESPREAD, _FAR_COMMONER = 13, 4
 # In 2,000 words.
@@ -82,13 +87,17 @@ def _cuts(words: pa.Array) -> Keys:
     listed = np.flatnonzero(compounds)
     listed = listed[np.lexsort((-listed, -articles.take(compounds.take(listed)).astype(np.int32), parts.take(listed)))]
     listed = listed[run_starts(parts.take(listed))]
+    closed = articles.take(entries.take(parts.take(listed)))
+    listed = listed[closed // _FAR_MORE <= articles.take(compounds.take(listed))]
 
-    rows = np.flatnonzero(is_new.take(parts) & (spelt.lengths(cuts, ends) > 2))
+    rows = np.flatnonzero(is_new.take(parts))
     endings = book.find(rights.take(rows))
-    rows, endings = (values[articles.take(endings) >= _LEAST_ARTICLES] for values in (rows, endings))
-    is_likely = book.columns["hyphen_right"].take(endings) >= _LEAST_COMPOUNDS
-    is_likely |= spelt.digits.take(cuts.take(rows) - 1)
-    is_likely |= (spelt.lengths(starts.take(rows), cuts.take(rows)) > 2) & (book.find(lefts.take(rows)) > 0)
+    kept = np.flatnonzero(articles.take(endings) >= _LEAST_ARTICLES)
+    kept = kept[spelt.lengths(cuts[rows[kept]], ends[rows[kept]]) > 2]
+    rows, endings = rows.take(kept), endings.take(kept)
+    hyphens, compounds = (book.columns[name].take(endings) for name in ("hyphen_right", "closed_right"))
+    is_likely = (hyphens >= _LEAST_COMPOUNDS) | ((cuts - starts > 2).take(rows) & (book.find(lefts.take(rows)) > 0))
+    is_likely = (is_likely & (compounds // _MOSTLY <= hyphens)) | spelt.digits.take(cuts.take(rows) - 1)
 
     rows = np.append(listed, rows[is_likely])
     after_number = rows[spelt.count(~spelt.digits, starts.take(rows), cuts.take(rows)) == 0]
@@ -131,6 +140,11 @@ def _halves(words: Words, codes: Ints, cuts: Ints, gap: int) -> Halves:
     return Halves(spelt.slices(spelt.starts, cuts), spelt.slices(cuts + gap, spelt.ends), which)
 
 
+def _may_have_lost(draft: Draft, places: Ints) -> Bools:
+    """Only the Reader's lower-casing step deletes hyphens, and the source text shows where it did."""
+    return ~draft.in_documents(places, draft.cased) & ~draft.aligned.take(draft.origin.take(places))
+
+
 def _possible_cuts(draft: Draft) -> tuple[Ints, Ints]:
     """Places, each as often as its token has cuts, and those cuts."""
     words = draft.words
@@ -146,8 +160,7 @@ def _possible_cuts(draft: Draft) -> tuple[Ints, Ints]:
     codes, cuts, shown_by = options.take(np.lexsort(options[::-1]), axis=1)
 
     places = draft.where(words.mask(codes))
-    # Only the Reader's lower-casing step deletes hyphens, and the source text shows where it did.
-    places = places[~draft.in_documents(places, draft.cased) & ~draft.aligned.take(draft.origin.take(places))]
+    places = places[_may_have_lost(draft, places)]
     tokens, rows = pairings(draft.token.take(places), codes)
     places, cuts, shown_by = places.take(tokens), cuts.take(rows), shown_by.take(rows)
     kept = run_starts(places) | run_starts(cuts)
@@ -183,14 +196,15 @@ def _best(cases: Cases, odds: Ints, halves: Halves, link: str) -> Iterator[tuple
 
 
 def stray_candidates(draft: Draft) -> tuple[Cases, Halves]:
-    """The hyphens without which the parts beside them would be a word."""
+    """The hyphens without which the parts beside them would be a word, and no rarer one."""
     words, book = draft.words, lexicon()
     chosen = words.having(HAS_HYPHEN | HAS_LETTER | OPENS_ALNUM, lacking=HAS_STOP)
     codes = np.flatnonzero(chosen & (words.trait("length") <= LONGEST_WORD))
     spelt = Spelt(pc.ascii_lower(words.array(codes)))
     owners, starts, hyphens, ends = _hyphens(spelt)
     entries = book.find(_closed(spelt, starts, hyphens, ends))
-    kept = numbers(pc.utf8_is_alpha(book.words.take(entries)))
+    opened, articles = book.find(spelt.keys(starts, ends)), book.columns["articles"]
+    kept = numbers(pc.utf8_is_alpha(book.words.take(entries))) & (articles.take(opened) <= articles.take(entries))
     kept &= np.minimum(spelt.lengths(starts, hyphens), spelt.lengths(hyphens + 1, ends)) > 1
     codes, cuts = codes.take(owners[kept]), (hyphens - spelt.starts.take(owners))[kept]
     places = draft.where(words.mask(codes))
@@ -222,15 +236,49 @@ def _as_shown(draft: Draft, cases: Cases, odds: Ints) -> Ints:
     return np.select([is_vouched, stays], [np.maximum(odds, LEAST_ODDS), np.minimum(odds, LEAST_ODDS - 1)], odds)
 
 
+def _by_analogy(draft: Draft) -> Iterator[tuple[int, str]]:
+    """Unknown strings with the head of one compound nearby and the tail of another: `bper` by `b-loc` and `i-per`."""
+    words, places = draft.words, hyphenated_places(draft)
+    which, codes = distinct(draft.token.take(places))
+    spelt = Spelt(words.array(codes))
+    owners, starts, hyphens, ends = _hyphens(spelt)
+    rows = np.where(np.bincount(owners, minlength=len(codes)) == 1, np.searchsorted(owners, np.arange(len(codes))), -1)
+    places, rows = (values[rows.take(which) >= 0] for values in (places, rows.take(which)))
+    firsts = np.searchsorted(places, places - _NEARBY)
+    counts = np.searchsorted(places, places + _NEARBY, "right") - firsts
+    places, heads, tails = np.repeat(places, counts), np.repeat(rows, counts), rows.take(ranges(firsts, counts))
+    keys = spelt.keys(starts, hyphens).take(heads), spelt.keys(hyphens + 1, ends).take(tails)
+    closed = words.find_keys(keys[0] + scales(hyphens - starts).take(heads) * keys[1])
+    kept = np.flatnonzero((words.having(ALPHA) & (words.trait("entry") == 0)).take(closed) & (heads != tails))
+    around = (places.take(kept)[:, None] + np.arange(-_NEARBY, _NEARBY + 1)).clip(0, len(draft) - 1)
+    found, steps = np.nonzero(draft.token.take(around) == closed.take(kept)[:, None])
+    targets, kept = around[found, steps], kept.take(found)
+    allowed = _may_have_lost(draft, targets) & (draft.doc(targets) == draft.doc(places.take(kept)))
+    for place, head in zip(targets[allowed].tolist(), heads.take(kept[allowed]).tolist(), strict=True):
+        word, size = draft.text(place).encode(), hyphens[head] - starts[head]
+        yield place, (word[:size] + b"-" + word[size:]).decode()
+
+
+@remembered
+def _compound(word: str, given: int) -> Piece:
+    last, tag = word.rpartition("-")[2], given
+    if last.isalpha() and given != tags.PROPN:
+        tag = likely_tag(last, given)
+        is_verb = word.partition("-")[0] in tags.PREFIXES and given == tags.VERB
+        tag = tag if tag in (tags.NOUN, tags.PROPN) or is_verb else tags.ADJ
+    return Piece(word, lemma_of(word, tag), tag)
+
+
 @rule("lost-hyphen")
 def lost_hyphen(draft: Draft) -> Iterator[Proposal]:
     """The Reader deletes a hyphen at the end of a line: `lowresource` is `low-resource`."""
     cases, halves = lost_candidates(draft)
     odds = _as_shown(draft, cases, LOST.weigh(draft, cases).odds)
-    for row, place, word, chance in _best(cases, odds, halves, "-"):
-        last, tag = word.rpartition("-")[2], draft.tag.item(place)
-        if last.isalpha() and tag != tags.PROPN:
-            tag = likely_tag(last, tag)
-            is_verb = word.partition("-")[0] in tags.PREFIXES and draft.tag[place] == tags.VERB
-            tag = tag if tag in (tags.NOUN, tags.PROPN) or is_verb else tags.ADJ
-        yield Proposal(place, place + 1, [Piece(word, lemma_of(word, tag), tag)], chance, odds[row] < LEAST_ODDS)
+    found = {
+        place: (word, chance, odds[row] < LEAST_ODDS) for row, place, word, chance in _best(cases, odds, halves, "-")
+    }
+    for place, word in _by_analogy(draft):
+        if place not in found or found[place][2]:
+            found[place] = word, probability(np.array(LEAST_ODDS)).item(), False
+    for place, (word, chance, doubtful) in found.items():
+        yield Proposal(place, place + 1, [_compound(word, draft.tag.item(place))], chance, doubtful)

@@ -10,13 +10,13 @@ import numpy as np
 import pyarrow.compute as pc
 
 from lemmend.text import tags
-from lemmend.text.arrays import Bools, Ints, numbers, ranges, run_starts, sorted_set
+from lemmend.text.arrays import Bools, Ints, numbers, offsets, ranges, run_starts, sorted_set
 from lemmend.text.changes import Piece, Proposal
 from lemmend.text.clean.compounds import hyphen_density
 from lemmend.text.clean.judge import LEAST_ODDS, LEAST_SUGGESTED, Cases, Judge
 from lemmend.text.clean.pieces import in_use, piece
 from lemmend.text.clean.readings import Options, Readings, likeliest, proposals
-from lemmend.text.clean.surprise import COMMON_BITS, familiar_rows, listed_surprises
+from lemmend.text.clean.surprise import COMMON_BITS, CORPUS_BITS, bits_of, familiar_rows, listed_surprises, surprises
 from lemmend.text.draft import Draft
 from lemmend.text.keys import Spelt
 from lemmend.text.lexicon import PAIR_GRADES, TITLE, lexicon, remembered
@@ -33,11 +33,15 @@ _ESTABLISHED = 12
 _VERY_COMMON_BITS = 12
 # A line has this many words, which are this many bits likelier than the string. `and` and `the` are small words.
 _WORDS_IN_A_LINE, _SURE_GAIN, _SMALL_BITS = 5, 20, 10
+# Two words that some 800 articles have side by side are a set phrase, and a word that five use is known.
+_SET_PHRASE, _KNOWN_BITS = 12, 21
 # It takes this many other plain cases in its document to part what looks like a name.
 _LEAST_AGAINST_A_NAME = 8
 _SMALL_WORDS = "|".join(sorted(word for word in tags.FUNCTION_WORDS if len(word) > 1))
-_GLUED = rf"(?i)^({_SMALL_WORDS})|({_SMALL_WORDS})$|^\d+[a-z]{{3,}}$|^[a-z]{{4,}}\d+$"
+_GLUED = (f"^({_SMALL_WORDS})", f"({_SMALL_WORDS})$", r"^(\d+[a-z]{3,}|[a-z]{4,}\d+)$")
 _NUMBER_AND_WORD = r"^(\d+[a-z]{2,}|[a-z]{2,}\d+)$"
+# Hardly any right reading is less than this many bits likelier than the string, and most others are.
+_LEAST_GAIN, _LEAST_GAIN_IF_KNOWN = 2, -2
 _NO_WAY = 1 << 30
 
 
@@ -126,8 +130,12 @@ def _options(words: Words, chosen: Bools) -> Options:
         np.insert(cuts, firsts, spelt.starts.take(owners)),
         np.insert(cuts, firsts + counts, spelt.ends.take(owners)),
     )
-    new = words.read(spelt.slices(*pieces))
-    return Options(codes.take(owners), counts + 1, new, kinds.take(order.take(firsts)), np.zeros_like(counts))
+    new, owners, counts = spelt.slices(*pieces), codes.take(owners), counts + 1
+    gains = surprises(words, words.trait("lower").take(owners)) - np.diff(offsets(bits_of(new)).take(offsets(counts)))
+    kinds = kinds.take(order.take(firsts))
+    kept = gains >= np.where(kinds == ALL_KNOWN, _LEAST_GAIN_IF_KNOWN, _LEAST_GAIN)
+    new, kinds = words.read(new.filter(np.repeat(kept, counts))), kinds[kept]
+    return Options(owners[kept], counts[kept], new, kinds, np.zeros_like(kinds))
 
 
 def candidates(draft: Draft) -> tuple[Readings, Cases]:
@@ -139,7 +147,10 @@ def candidates(draft: Draft) -> tuple[Readings, Cases]:
     # Pieces are cut from the token by the lengths that they have in lower case.
     lengths = words.trait("length")
     chosen &= (lengths <= LONGEST_WORD) & (lengths == lengths.take(words.trait("lower")))
-    options = _options(words, (chosen & ~is_known) | words.containing(_GLUED, chosen & is_known))
+    lower = words.trait("lower")
+    known = words.mask(lower[chosen & is_known])
+    is_glued = np.any([words.containing(pattern, known) for pattern in _GLUED], axis=0).take(lower)
+    options = _options(words, chosen & (~is_known | is_glued))
     readings, cases = likeliest(draft, Readings.of_words(draft, draft.where(words.mask(options.owners)), options))
     return readings, dataclasses.replace(cases, cues={**cases.cues, "density": hyphen_density(draft, cases.places)})
 
@@ -150,13 +161,18 @@ def _parts(draft: Draft, place: int, _: int, new: list[str]) -> list[Piece]:
 
 
 def _is_no_word(cases: Cases) -> Bools:
-    """Some strings cannot be right in any document: a whole line of common words, and a year with a small word."""
+    """Some strings cannot be right in any document: a whole line of common words, a year with a small word, and an
+    unknown one that ends a set phrase and goes on with a known word, as in `of theaaai`."""
     cues = cases.cues
     is_line = (
         (cues["new_count"] >= _WORDS_IN_A_LINE) & (cues["new_rarest_bits"] < COMMON_BITS) & (cues["gain"] > _SURE_GAIN)
     )
     is_dated = (cases.kinds == WITH_NUMBER) & (cues["new_first_length"] == 4) & (cues["new_last_bits"] < _SMALL_BITS)
-    sure: Bools = (is_line | (is_dated & (cues["new_last_length"] > 2))) & (cues["repeats"] == 1)
+    is_phrase = (cues["new_left"] >= _SET_PHRASE) & (cues["new_first_bits"] < _SMALL_BITS) & (cases.kinds == ALL_KNOWN)
+    is_phrase &= (cues["new_first_length"] > 2) & (cues["new_last_length"] > 3) & (cues["new_count"] == 2)
+    is_phrase &= (cues["old_rarest_bits"] > CORPUS_BITS) & (cues["new_last_bits"] <= _KNOWN_BITS)
+    is_phrase &= cues["before_length"] > 0
+    sure: Bools = (is_line | is_phrase | (is_dated & (cues["new_last_length"] > 2))) & (cues["repeats"] == 1)
     return sure
 
 

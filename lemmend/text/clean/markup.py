@@ -5,6 +5,7 @@ from __future__ import annotations
 import html
 import html.entities
 import re
+import string
 from collections.abc import Iterator, Sequence
 
 from lemmend.text import tags
@@ -26,6 +27,8 @@ _CID = re.compile(r"\(cid:(\d+)\)")
 _TEX_LIGATURES = {
     first + step: letters for first in (11, 27) for step, letters in enumerate(("ff", "fi", "fl", "ffi", "ffl"))
 }
+
+_OPENS_DOUBLED = f"(?i)^({'|'.join(letter * 2 for letter in string.ascii_lowercase)})"
 
 _LOST_APOSTROPHE = re.compile(r"([^\W\d_]{2,})\?(s)", re.IGNORECASE)
 _LOST_DASH = re.compile(r"([\d():]*:|pp\.)?([1-9]\d{0,4})\?(\d{1,5})")
@@ -104,9 +107,8 @@ def doubled_letters(draft: Draft) -> Iterator[Rewrite]:
     """Bold type was faked by printing each letter twice: `nneevveerr` is `never`."""
     words = draft.words
     length = words.trait("length")
-    found = words.results(
-        _single, words.having(ALPHA) & (words.listed("level") > 80) & (length % 2 == 0) & (length > 2)
-    )
+    chosen = words.having(ALPHA) & (words.listed("level") > 80) & (length % 2 == 0) & (length > 2)
+    found = words.results(_single, words.containing(_OPENS_DOUBLED, chosen))
     places = draft.where(words.mask(found)).tolist()
     long = {place for place in places if len(draft.text(place)) > 4}
     for place in places:

@@ -12,11 +12,12 @@ from lemmend.text.arrays import Bools, Ints, distinct, ranges
 from lemmend.text.changes import Piece, Replacements, Rewrite
 from lemmend.text.draft import Draft
 from lemmend.text.keys import hyphenated
-from lemmend.text.lexicon import lexicon
+from lemmend.text.lexicon import lexicon, remembered
 from lemmend.text.morphology import lemma_of, likely_tag, verb_base
 from lemmend.text.words import EDGE, Words
 
 
+@remembered
 def piece(token: str, hint: int = tags.NOUN, space: bool = True) -> Piece:
     lower = token.lower()
     tag = likely_tag(lower, hint)

@@ -26,8 +26,9 @@ _MARK = re.compile(
     rf"|(?<=[^\W\d_]{{4}})\.$|(?<=[^\W_])/$)"
 )
 _MAY_HAVE_MARK = r"[()\[\]“”;?!]|\D[.,](\d|$)|/$"
-_AFTER_CITATION = re.compile(r"(?:\d\]|[)\]”][.,;]|[^\W\d_][;?!])$")
+_AFTER_CITATION = re.compile(r"\d\]|[)\]”][.,;]|[^\W\d_][;?!]")
 _RUN_ON = re.compile(r"(e\.g\.|i\.e\.|[^\W\d_][\w-]{2,}\.|\.)([^\W\d_]+(?:-[^\W\d_]+)*)")
+_BEFORE_HEADING = re.compile(r"([^\W\d_]{4,})\.([1-9]\d?(?:\.[1-9]\d?){1,3}\.?)")
 _ENDINGS = word_list("name_endings")
 _EMOTICON = re.compile(r"[>]?[:;=8][-'^o]?[()\[\]]+|[()\[\]]+[-']?[:;=]|\([^\w\s]\S{0,3}[^\w\s]\)")
 _WORD_AND_NUMBER = re.compile(r"([^\W\d_]{4,})([1-9]\d?)")
@@ -43,7 +44,7 @@ def _had_space(before: str, following: str) -> bool:
     """`[1]is` and `(here)and` lost a space; `(un)related` had none."""
     if before.endswith(")") and following.lower() in tags.FUNCTION_WORDS:
         return len(following) > 1
-    return bool(_AFTER_CITATION.search(before)) and _is_common(following)
+    return bool(_AFTER_CITATION.fullmatch(before[-2:])) and _is_common(following)
 
 
 def _at_marks(word: str) -> Sequence[Piece] | None:
@@ -98,6 +99,8 @@ def footnote_mark(draft: Draft) -> Iterator[Rewrite]:
 
 
 def _at_stop(word: str) -> Sequence[Piece] | None:
+    if (found := _BEFORE_HEADING.fullmatch(word)) and found[1].lower() not in tags.LABELS:
+        return [piece(found[1], space=False), piece("."), piece(found[2])]
     found = _RUN_ON.fullmatch(word)
     if not found or is_link(word) or found[2].lower() in _ENDINGS:
         return None
@@ -116,7 +119,9 @@ def lost_space_after_stop(draft: Draft) -> Iterator[Proposal]:
     The word before the stop must be one that the lexicon or the document knows, and the whole must occur only once.
     """
     words = draft.words
-    rewrites = list(parted(draft, words.results(_at_stop, words.having(HAS_STOP | HAS_LETTER))))
+    rewrites = list(
+        parted(draft, words.results(_at_stop, words.containing(r"^[^/]*\.[^/]+$", words.having(HAS_STOP | HAS_LETTER))))
+    )
     places = np.array([start for start, _, _ in rewrites], np.intp)
     heads = [pieces[0].token.lower() for _, _, pieces in rewrites]
     head_uses = draft.uses(draft.doc(places), words.find(heads))
@@ -126,6 +131,9 @@ def lost_space_after_stop(draft: Draft) -> Iterator[Proposal]:
     # Where the text has capitals, a sentence starts with one: `.social` is the name of a style.
     is_lower = np.array([new[-1].token[0].islower() and new[0].token[1:2] != "." for _, _, new in rewrites], np.bool_)
     in_code |= is_lower & draft.in_documents(places, draft.cased)
+    # A number is a heading's only if a word follows: `trial.2.2 objectives`, but not `blast.2.2 (linux)`.
+    is_number = np.array([new[-1].token[0].isdigit() for _, _, new in rewrites], np.bool_)
+    in_code |= is_number & ~draft.has(places + 1 + draft.is_among(places + 1, "."), ALPHA)
     for rewrite, head, used, alone, code in zip(
         rewrites, heads, head_uses, draft.own_uses(places) == 1, in_code, strict=True
     ):

@@ -22,7 +22,6 @@ from lemmend.text.words import (
     HAS_LETTER,
     HAS_MARK,
     NUMERIC,
-    OPENS_ALNUM,
 )
 
 _UNITS = word_list("units")
@@ -77,7 +76,8 @@ def _measure(word: str) -> Sequence[Piece] | None:
 @rule("glued-unit")
 def glued_unit(draft: Draft) -> Iterator[Rewrite]:
     """A number and its unit are two tokens: `200mg/kg` is `200 mg/kg`. PDFs often lose the thin space between them."""
-    return parted(draft, draft.words.results(_measure, draft.words.having(HAS_DIGIT | HAS_LETTER | OPENS_ALNUM)))
+    words = draft.words
+    return parted(draft, words.results(_measure, words.containing(r"^\d", words.having(HAS_DIGIT | HAS_LETTER))))
 
 
 def _operands(word: str) -> Sequence[Piece] | None:

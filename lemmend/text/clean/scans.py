@@ -34,7 +34,8 @@ _CONFUSION_BITS, _ANY_LETTER_BITS = 4, 9
 _LONG = 6
 # A word this common is not doubted; and one this common is likely to show a scan's damage.
 _SURE_BITS, _EVERYDAY_BITS = 12, 16
-_RARE = 20
+# A string that this many articles have is no misreading to start from.
+_RARE = 2
 # A document shows its damage by this many distinct plain cases, and by one in this many tokens.
 _LEAST_CASES, _MOST_TOKENS_A_CASE = 3, 1000
 
@@ -188,6 +189,8 @@ def misread_letter(draft: Draft) -> Iterator[Proposal]:
         return
     _, cases = misread_candidates(draft, suspect, odd)
     suspect = draft.per_document(cases.places[MISREAD.alone.score(cases.cues) >= PLAIN]) > 0
+    if not suspect.any():
+        return
     readings, cases = misread_candidates(draft, suspect)
     # A slip of the typist's finger is no sign of a scan.
     odds, scanned = _damaged(draft, MISREAD, cases, readings.kinds != ANY_LETTER)
@@ -218,7 +221,7 @@ def _after_its_letter(draft: Draft, places: Ints) -> Ints:
     ]
 
 
-def dropped_candidates(draft: Draft) -> tuple[Readings, Cases]:
+def dropped_places(draft: Draft) -> Ints:
     words = draft.words
     possible = words.having(ALPHA) & (words.trait("case") == LOWER) & (_beheaded().find(words.trait("key")) > 0)
     # Most are everyday words, such as `he` after `that`, and only the rest can show the damage.
@@ -227,8 +230,11 @@ def dropped_candidates(draft: Draft) -> tuple[Readings, Cases]:
     )
     suspect = _shows_damage(draft, telling, _LEAST_CASES - 1)
     places = draft.where(possible & suspect.any())
-    places = _after_its_letter(draft, places[draft.in_documents(places, suspect)])
-    new = words.codes(
+    return _after_its_letter(draft, places[draft.in_documents(places, suspect)])
+
+
+def dropped_candidates(draft: Draft, places: Ints) -> tuple[Readings, Cases]:
+    new = draft.words.codes(
         [left[-1] + right for left, right in zip(draft.spell(places - 1), draft.spell(places), strict=True)]
     )
     ones = np.ones(len(places), np.intp)
@@ -239,7 +245,9 @@ def dropped_candidates(draft: Draft) -> tuple[Readings, Cases]:
 def lost_letter(draft: Draft) -> Iterator[Proposal]:
     """All through the document, a word lost its first letter where the word before ends in the same: `syntactic hoice`
     is `syntactic choice`."""
-    readings, cases = dropped_candidates(draft)
+    if not len(places := dropped_places(draft)):
+        return iter(())
+    readings, cases = dropped_candidates(draft, places)
     odds, damaged = _damaged(draft, DROPPED, cases, readings.kinds > 0)
     rows = np.flatnonzero(draft.in_documents(readings.starts, damaged))
     return proposals(draft, readings.take(rows), odds.take(rows), _respelt)

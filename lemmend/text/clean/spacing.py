@@ -41,8 +41,8 @@ MODEL = Model(
 
 _CLITICS = word_list("clitics")
 _WRITTEN_AS_ONE = {ending: firsts for ending, *firsts in map(str.split, list_lines("written_as_one"))}
-_GLUED_OPERATOR, _ENDS_IN_SLASH = re.compile(r"\w[=<±]\d"), re.compile(r"[^\W_]+(?:-[^\W_]+)*/")
-_GLUED_UNIT = re.compile(r"[\d.]+(?:[μµ][lmg]|ml|min|mg/|rpm|hz)")
+_GLUED_OPERATOR, _GLUED_UNIT = r"[\wα-ω][=<±]\d", r"^[\d.]+([μµ][lmg]|ml|min|mg/|rpm|hz)"
+_ENDS_IN_SLASH = re.compile(r"[^\W_]+(?:-[^\W_]+)*/")
 # To run two words together is the worse mistake, so a number and its unit stay apart even at odds of 1 to e.
 _RATHER_APART = UNIT
 _STOPS, _OPENERS, _CLOSERS = ",.;:?!", "([{“‘", ")]}”’"
@@ -51,11 +51,11 @@ _STOPS, _OPENERS, _CLOSERS = ",.;:?!", "([{“‘", ")]}”’"
 def _habits(draft: Draft) -> dict[str, Ints]:
     """What each document shows of its style: operators and units that lack their spaces, and dashes in prose."""
     words = draft.words
-    glued = draft.where(words.matching(_GLUED_OPERATOR.search, words.having(HAS_MARK | HAS_DIGIT, NUMERIC)))
+    glued = draft.where(words.containing(_GLUED_OPERATOR, words.having(HAS_MARK | HAS_DIGIT, NUMERIC)))
     dashes = draft.where(words.among("–"))
     dashes = dashes[draft.is_among(dashes + 1, tags.FUNCTION_WORDS)]
     habit, spaced = (np.minimum(draft.per_document(places), 3) for places in (glued, dashes))
-    measures = draft.where(words.matching(_GLUED_UNIT.match, words.having(HAS_LETTER | HAS_DIGIT | OPENS_ALNUM)))
+    measures = draft.where(words.containing(_GLUED_UNIT, words.having(HAS_LETTER | HAS_DIGIT | OPENS_ALNUM)))
     return {
         "glued": np.minimum(draft.per_document(measures), 3),
         "habit": habit,

@@ -16,7 +16,8 @@ from lemmend.text.clean.pieces import piece
 from lemmend.text.clean.readings import Readings, likeliest, proposals
 from lemmend.text.clean.surprise import COMMON_BITS
 from lemmend.text.draft import Draft
-from lemmend.text.lexicon import UNLISTED, UPPER, lexicon
+from lemmend.text.keys import homes
+from lemmend.text.lexicon import SIEVE_BITS, UNLISTED, UPPER, lexicon
 from lemmend.text.rules import rule
 from lemmend.text.words import ALPHA, HAS_DIGIT, HAS_LETTER
 
@@ -85,6 +86,7 @@ def _spelling_runs(draft: Draft) -> tuple[Ints, Ints]:
     """The starts and lengths of the runs of tokens that together spell a string of the lexicon or of the shard."""
     words, (loose, very_loose) = draft.words, _loose_gaps(draft)
     keys, scales = words.trait("key"), words.trait("scale")
+    sieve = words.sieve()
     # Runs grow to the left, a token a round, as only the new token's scale is needed then.
     lasts = np.flatnonzero(loose | very_loose) + 1
     together, spans = keys.take(draft.token.take(lasts)), []
@@ -92,7 +94,8 @@ def _spelling_runs(draft: Draft) -> tuple[Ints, Ints]:
         starts = lasts - (count - 1)
         first = draft.token.take(starts).astype(np.intp)
         together = keys.take(first) + scales.take(first) * together
-        found = starts[words.knows(together)]
+        found = np.flatnonzero(sieve.take(homes(together, SIEVE_BITS)))
+        found = starts.take(found[words.knows(together.take(found))])
         found = found[loose.take(found) | (count > 2)]
         spans.append((found, np.full(len(found), count)))
         goes_on = np.flatnonzero(very_loose.take(starts) & very_loose.take(starts - 1))

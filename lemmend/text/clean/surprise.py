@@ -86,8 +86,8 @@ def _as_wholes(words: pa.Array, rows: Ints) -> Ints:
     return np.where(numbers(pc.utf8_is_decimal(words)), _NUMBER_BITS + _DIGIT_BITS * lengths, bits)
 
 
-def _surprises(words: pa.Array) -> Ints:
-    """A hyphenated word that the lexicon lacks is as surprising as its parts and hyphens together."""
+def bits_of(words: pa.Array) -> Ints:
+    """For any strings in lower case. A hyphenated word that the lexicon lacks has those of its parts and hyphens."""
     rows = lexicon().find(keys_of(words))
     bits = _as_wholes(words, rows)
     compounds = np.flatnonzero((rows == 0) & numbers(pc.match_substring_regex(words, "^[^-]+(-[^-]+)+$")))
@@ -100,5 +100,5 @@ def _surprises(words: pa.Array) -> Ints:
 
 
 def surprises(words: Words, codes: Ints) -> Ints:
-    """For any strings in lower case."""
-    return words.table(_surprises, codes, np.int32)
+    """As `bits_of`, for a shard's strings."""
+    return words.table(bits_of, codes, np.int32)

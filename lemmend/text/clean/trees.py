@@ -6,6 +6,7 @@ Thresholds and leaves are integers, so a score is exact: the same on every machi
 from __future__ import annotations
 
 import functools
+import itertools
 from collections.abc import Mapping
 from typing import Any
 
@@ -20,14 +21,16 @@ from lemmend.text.models import UNIT
 Cues = Mapping[str, NDArray[Any]]
 
 DEPTH = 5
-# Most cases are hopeless at a glance, so after each so many trees those below these odds are given up.
-_TREES_A_ROUND, HOPELESS = 12, -6 * UNIT
+# Most cases are hopeless at a glance. After so many trees, those below the first odds get the second and no more trees.
+_GLANCES, _HOPELESS, _GIVEN_UP = (12, 24, 48, 96), -9 * UNIT // 2, -6 * UNIT
+# The answers of so many trees for one case each stay in the processor's cache.
+_AT_ONCE = 16384
 
 
-def as_rows(cues: Cues) -> NDArray[np.int16]:
-    """One row a case, and one column a cue in the order of their names."""
-    columns = np.array([cues[name] for name in sorted(cues)], np.int64)
-    return np.minimum(columns, np.iinfo(np.int16).max).T.astype(np.int16, order="C")
+def as_columns(cues: Cues) -> NDArray[np.int16]:
+    """One row a cue, in the order of their names, and one column a case."""
+    columns = np.array([cues[name] for name in sorted(cues)], np.int32)
+    return np.minimum(columns, np.iinfo(np.int16).max, out=columns).astype(np.int16)
 
 
 class Trees:
@@ -45,14 +48,18 @@ class Trees:
         """The log-odds of each case, in UNITs."""
         if self.stored["features"] != " ".join(sorted(cues)):
             raise LemmendError(f"The {self.name} model was trained on other features. Train it again.")
-        columns = np.ascontiguousarray(as_rows(cues).T)
+        columns = as_columns(cues)
         total, open_cases = np.zeros(columns.shape[1], np.int32), np.arange(columns.shape[1])
-        for first in range(0, len(self.stored["weights"]), _TREES_A_ROUND):
-            total[open_cases] += self._leaves(columns, slice(first, first + _TREES_A_ROUND)).sum(axis=0)
-            hopeful = np.flatnonzero(total.take(open_cases) > HOPELESS)
-            if not len(hopeful):
+        count = len(self.stored["weights"])
+        for first, last in itertools.pairwise([0, *(glance for glance in _GLANCES if glance < count), count]):
+            if not len(open_cases):
                 break
-            open_cases, columns = open_cases.take(hopeful), columns.take(hopeful, axis=1)
+            for at in range(0, len(open_cases), step := _AT_ONCE // (last - first)):
+                leaves = self._leaves(columns[:, at : at + step], slice(first, last))
+                total[open_cases[at : at + step]] += leaves.sum(axis=0, dtype=np.int16)
+            hopeful = total.take(open_cases) > _HOPELESS
+            total[open_cases[~hopeful]] = _GIVEN_UP
+            open_cases, columns = open_cases[hopeful], columns.compress(hopeful, axis=1)
         return total
 
     def _leaves(self, columns: NDArray[np.int16], trees: slice) -> Ints:
@@ -67,5 +74,5 @@ class Trees:
         for level in reversed(range(DEPTH)):
             lefts, rights = leaves[::2], leaves[1::2]
             leaves = lefts + is_above[1 << level : 2 << level] * (rights - lefts)
-        found: Ints = weights.take(leaves[0] + (np.arange(len(weights))[:, None] << DEPTH))
+        found: Ints = weights.take(leaves[0] + (np.arange(len(weights), dtype=np.int16)[:, None] << DEPTH))
         return found
