@@ -36,12 +36,8 @@ CLEAN_REPEATS = 3
 
 def draft_before(module: ModuleType, batch: Batch) -> Draft:
     """The batch as the rules of this module find it, but for the few repairs of the models that are yet to train."""
-    draft = Draft(
-        batch.shard,
-        RepairOptions(
-            off=frozenset(STEPS) - {"sound-lemmas", "quote", "spacing"} | {"odd-hyphen", "hyphen-from-source"}
-        ),
-    )
+    untrained = {*STEPS, "odd-hyphen", "hyphen-from-source"} - {"sound-lemmas", "quote", "spacing"}
+    draft = Draft(batch.shard, RepairOptions(off=frozenset(untrained)))
     survey(draft)
     ledger = Ledger(draft)
     ledger.run(*clean.BEFORE_SPACING)

@@ -89,14 +89,17 @@ class Spelt:
         self.text = np.frombuffer(text or b"", np.uint8)[bounds[0] : bounds[-1]]
         self.bounds: Ints = bounds - bounds[0]
         self.starts, self.ends = self.bounds[:-1], self.bounds[1:]
-        self._sums: Keys | None = None
+
+    @functools.cached_property
+    def _sums(self) -> tuple[Keys, Keys]:
+        """For each place, the key of all the text before it (plus 1), and what undoes the scale of that text."""
+        terms = _powers(BASE, len(self.text) + 1)
+        terms[1:] *= ~self.text
+        return np.cumsum(terms, out=terms), _powers(_INVERSE, len(terms))
 
     def keys(self, starts: Ints, ends: Ints) -> Keys:
-        if self._sums is None:
-            self._sums, self._unscaled = _powers(BASE, len(self.text) + 1), _powers(_INVERSE, len(self.text) + 1)
-            self._sums[1:] *= ~self.text
-            np.cumsum(self._sums, out=self._sums)
-        return (self._sums.take(ends) - self._sums.take(starts)) * self._unscaled.take(starts)
+        sums, unscaled = self._sums
+        return (sums.take(ends) - sums.take(starts)) * unscaled.take(starts)
 
     def slices(self, starts: Ints, ends: Ints) -> pa.Array:
         return as_strings(self.text.take(ranges(starts, ends - starts)), offsets(ends - starts))

@@ -40,7 +40,7 @@ def commonness(word: str) -> int:
 def is_name(word: str) -> bool:
     """Whether the word is known with a capital, and hardly without."""
     book = lexicon()
-    if book.is_word(word):
+    if word not in book or book.is_word(word):
         return False
     capitals = book.value("title", word) + book.value("upper", word) + book.value("cited_capital", word)
     return book.value("name_level", word) <= 80 or capitals > 2 * book.value("lower", word)
@@ -238,10 +238,11 @@ def likely_tag(word: str, hint: int) -> int:
         return tags.NUM if any(map(str.isdecimal, word)) else tags.SYM if word in "$%+<=>±×°" else tags.PUNCT
     if is_name(word):
         return tags.PROPN
+    if hint == tags.NOUN and is_a(word, classes.NOUN):
+        return hint
     verb, noun = verb_base(word), singular(word)
     possible = {
-        tags.NOUN: (is_a(word, classes.NOUN) and not (verb and word.endswith("ing") and hint != tags.NOUN))
-        or bool(noun),
+        tags.NOUN: (is_a(word, classes.NOUN) and not (verb and word.endswith("ing"))) or bool(noun),
         tags.VERB: bool(verb) and not word.endswith("s"),
         tags.ADJ: is_a(word, classes.ADJECTIVE),
         tags.ADV: is_a(word, classes.ADVERB),

@@ -134,7 +134,7 @@ class Words:
         self._codes: Ints = np.zeros(1, np.int32)
         self._traits = {name: np.zeros(1, kind[name]) for kind in (_WRITTEN, _SHARED) for name in kind.names or ()}
         self._traits["lower"] = np.zeros(1, np.int32)
-        self._described = 1
+        self._described, self._capitals = 1, np.zeros(0, np.intp)
         self._listed: dict[str, NDArray[Any]] = {}
 
     def __len__(self) -> int:
@@ -201,6 +201,7 @@ class Words:
             written = self.table(_written_traits, lower, _WRITTEN)
             capitals = np.flatnonzero(written["case"])
             lower[capitals] = self.codes(list(map(str.lower, self.spell(capitals + done))))
+            self._capitals = np.append(self._capitals, capitals + done)
             shared = self.table(_shared_traits, lower, _SHARED)
             written["flags"] |= shared["ending"]
             fresh = {key: table[key] for table in (written, shared) for key in table.dtype.names or ()}
@@ -243,7 +244,8 @@ class Words:
         lower = self.trait("lower")
         chosen = self.mask(self.find(words))
         chosen[EDGE] = False
-        return chosen.take(lower)
+        chosen[self._capitals] = chosen.take(lower.take(self._capitals))
+        return chosen
 
     def containing(self, pattern: str, chosen: Bools) -> Bools:
         """Which chosen strings have a match of an RE2 pattern. This is a quick sieve before `results`."""

@@ -1,5 +1,9 @@
+import numpy as np
 import pytest
 from repairs import analysis, repaired, rules
+
+from lemmend.text.clean.lemmas import SOUND_LEMMAS
+from training.lemmas import common_forms, likely_analyses
 
 
 def as_tagged(text):
@@ -91,3 +95,9 @@ def test_missing_lemmas_are_supplied():
     words = "she/PRON 's/AUX given/VERB them/PRON the/DET largest/ADJ troops/NOUN ,/PUNCT 12/NUM men/NOUN ./PUNCT"
     result = as_tagged(" ".join(word.replace("/", "/_/") for word in words.split()))
     assert " ".join(result.tokens["lemma"].to_pylist()) == "she be give they the large troop , 12 man ."
+
+
+def test_the_shipped_list_of_sound_lemmas_is_what_the_judges_say():
+    keys, sound = likely_analyses(common_forms()[::20])
+    assert 0 < sound.sum() < len(sound)
+    assert (np.isin(keys, np.load(SOUND_LEMMAS)) == sound).all(), "python -m training --only sound-lemmas"

@@ -30,6 +30,10 @@ REPAIRS = [
     ("lost-space", "most ofthe farms andother holdings", "most of the farms and other holdings"),
     ("lost-hyphen", "a longterm evidencebased plan", "a long-term evidence-based plan"),
     ("lost-hyphen", "zorb - net beats zorb - net and zorbnet", "zorb-net beats zorb-net and zorb-net"),
+    ("lost-hyphen", "as q - zorb , x - plin and qplin", "as q-zorb , x-plin and q-plin"),
+    ("lost-hyphen", "rich in βcarotene", "rich in β-carotene"),
+    ("lost-space", "a meeting of theieee board", "a meeting of the ieee board"),
+    ("lost-space-after-stop", "the soil was dried.3.2 results", "the soil was dried . 3.2 results"),
     ("lost-suspended-hyphen", "both shortand long - term debt", "both short- and long-term debt"),
     ("lost-dash", "it was -in fact -the end", "it was -- in fact -- the end"),
     ("lost-minus", "unlike p53+/+ mice , p53-/mice died", "unlike p53+/+ mice , p53-/- mice died"),
@@ -58,6 +62,8 @@ REPAIRS = [
 ]
 
 SOUND = [
+    "by lee , forshaw and wu",
+    "as in figure.3.2 above , or with blast.2.6 ( linux )",
     "short- medium- and long-term",
     "type http:// before the name",
     "it drops ftp:// https://example.org",

@@ -78,10 +78,13 @@ def with_hyphen(words: Words, lefts: Ints, rights: Ints) -> tuple[Ints, Ints]:
 def pair_uses(draft: Draft, docs: Ints, lefts: Ints, rights: Ints, apart: int) -> Ints:
     """How often each document has these two lower-case strings in a row or, if 2 `apart`, with a hyphen between."""
     words, lower = draft.words, draft.words.trait("lower")
-    wanted = words.mask(lefts[rights != EDGE]).take(lower)
-    wanted[EDGE] = False
-    places = draft.where(wanted) if apart == 1 else draft.where(words.among("-‐‑")) - 1
-    places = places[words.mask(rights).take(lower.take(draft.token.take(places + apart)))]
+    is_left, is_right = (words.mask(codes[(lefts != EDGE) & (rights != EDGE)]).take(lower) for codes in (lefts, rights))
+    if apart == 1:
+        sides = draft.each(is_left.view(np.uint8) + 2 * is_right.view(np.uint8))
+        places = np.flatnonzero((sides[:-1] & sides[1:] >> 1).view(np.bool_))
+    else:
+        places = draft.where(words.among("-‐‑")) - 1
+        places = places[is_right.take(draft.token.take(places + apart))]
     firsts, seconds = (lower.take(draft.token.take(places + step)).astype(np.int64) for step in (0, apart))
     pairs, _ = distinct(np.append(firsts, lefts) << 32 | np.append(seconds, rights))
     groups, _ = distinct(pairs << 32 | np.append(draft.doc(places), docs))
