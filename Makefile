@@ -23,8 +23,9 @@ $(READY): pyproject.toml uv.lock | $(UV) $(LINKS)
 demo: $(READY)
 	$(BIN)/lemmend run
 
+# The tests start many processes, which share the cores and should not each compile the source.
 test: $(READY)
-	$(BIN)/pytest -q --numprocesses 3 --dist worksteal
+	PYTHONDONTWRITEBYTECODE= OMP_NUM_THREADS=1 $(BIN)/pytest -q --numprocesses 3 --dist worksteal
 
 lint: $(READY)
 	$(BIN)/ruff check .

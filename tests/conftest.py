@@ -1,7 +1,11 @@
-"""One Prefect server for all the tests, and a way to make exports on it."""
+"""One Prefect server for all the tests, and ways to have exports made on it.
+
+A run costs a second and a process of its own five, so tests start from a copy of an earlier run where they can.
+"""
 
 from __future__ import annotations
 
+import gc
 import os
 import shutil
 import tempfile
@@ -10,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import pytest
+from runs import copy_run, corpus
 
 import lemmend
 from lemmend.flows.server import HOST, PrivateServer
@@ -21,6 +26,7 @@ def pytest_configure(config: pytest.Config) -> None:
         del os.environ[name]
     os.environ["PREFECT_HOME"] = home = tempfile.mkdtemp(prefix="lemmend-tests-")
     config.add_cleanup(lambda: shutil.rmtree(home, ignore_errors=True))
+    gc.set_threshold(200_000, 100, 100)  # As in the command: libraries are many objects and no garbage.
 
 
 @pytest.fixture(scope="session")
@@ -44,6 +50,19 @@ def make_export(prefect_server: str, tmp_path_factory: pytest.TempPathFactory) -
         return lemmend.run(folder, artifacts=artifacts, workers=workers, **options).export
 
     return make
+
+
+@pytest.fixture(scope="session")
+def _first_run(make_export: Callable[..., Path], tmp_path_factory: pytest.TempPathFactory) -> Path:
+    folder = tmp_path_factory.mktemp("first-run")
+    make_export(corpus(folder / "ponds", 3), folder / "out")
+    return folder
+
+
+@pytest.fixture
+def first_export(_first_run: Path, tmp_path: Path) -> Path:
+    """Leaves `tmp_path` as after one run, with three stories in ponds/ and the artifacts in out/."""
+    return copy_run(_first_run, tmp_path)
 
 
 def pytest_make_parametrize_id(val: object, argname: str) -> str | None:

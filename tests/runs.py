@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -31,8 +32,16 @@ def story(number: int) -> str:
     )
 
 
-def corpus(folder: Path, size: int = 12, **more: str) -> Path:
+def corpus(folder: Path, size: int = 3, **more: str) -> Path:
     return write(folder, {f"d{number:02}": story(number) for number in range(size)} | more)
+
+
+def copy_run(folder: Path, target: Path) -> Path:
+    """Copy the input ponds/ and the artifacts out/, as if the run had been made in `target`. Gives the export."""
+    shutil.copytree(folder, target, symlinks=True, dirs_exist_ok=True)
+    last_run = target / "out/ponds/last-run.json"
+    last_run.write_text(json.dumps(json.loads(last_run.read_bytes()) | {"inputs": [str(target / "ponds")]}))
+    return (target / "out/ponds/current").resolve()
 
 
 def small_shards(patch: pytest.MonkeyPatch) -> None:
@@ -70,7 +79,7 @@ def wait_until(condition: Callable[[], Any], seconds: float = 180) -> Any:
     deadline = time.monotonic() + seconds
     while not (found := condition()):
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.02)
+        time.sleep(0.05)
     return found
 
 

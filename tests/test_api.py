@@ -12,11 +12,11 @@ from tables import table
 
 import lemmend
 
-STORIES = {"d00": story(0), "d01": story(1)}
+STORIES = {f"d{number:02}": story(number) for number in range(3)}
 
 
-def test_repair_gives_what_a_run_gives_in_the_kind_of_table_it_got(tmp_path, make_export):
-    exported = lemmend.open(make_export(corpus(tmp_path / "ponds", 2)))
+def test_repair_gives_what_a_run_gives_in_the_kind_of_table_it_got(first_export):
+    exported = lemmend.open(first_export)
     from_arrow, from_pandas = lemmend.repair(table(STORIES)), lemmend.repair(table(STORIES).to_pandas())
 
     assert "well-known" in from_arrow.sentences["text"][0].as_py()

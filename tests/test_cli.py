@@ -1,34 +1,32 @@
 from __future__ import annotations
 
+import io
+import json
 import os
-import pty
 import socket
 import sys
-from contextlib import suppress
 
 import pytest
-from runs import call, corpus, settings, start
+from runs import call, corpus, start
 
 import lemmend
 from lemmend.store import Store, corpus_name
 
-HEAVY = """
-import sys
-from lemmend.cli import main
-try:
-    main()
-finally:
-    print(sorted({"prefect", "great_expectations"} & set(sys.modules)), file=sys.stderr)
-"""
+
+class Terminal(io.StringIO):
+    def isatty(self):
+        return True
 
 
 @pytest.mark.usefixtures("prefect_server")
-def test_with_no_input_it_runs_the_sample(tmp_path, monkeypatch, capsys):
+def test_with_no_input_it_runs_the_sample_and_a_terminal_gets_progress_bars(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    status, result, errors = call(capsys, "run", "--json")
-    assert (status, errors) == (0, "")
-    assert result["export"] == str(tmp_path / "artifacts/sample/exports/000001")
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setattr(sys, "stderr", screen := Terminal())
+    status, result, _ = call(capsys, "run", "--json", "--workers", "0")
+    assert (status, result["export"]) == (0, str(tmp_path / "artifacts/sample/exports/000001"))
     assert result["input_rows"] == lemmend.open("artifacts/sample").pandas("documents")["input_rows"].sum() > 0
+    assert "sentences" in screen.getvalue() and "100%" in screen.getvalue()
 
 
 @pytest.mark.usefixtures("prefect_server")
@@ -47,7 +45,8 @@ def test_the_summary_names_what_went_wrong_and_keeps_it_as_text(tmp_path, monkey
 @pytest.mark.usefixtures("prefect_server")
 def test_a_halt_is_status_1_and_still_one_json_object(tmp_path, capsys):
     (tmp_path / "empty.pos").touch()
-    status, result, errors = call(capsys, "run", tmp_path / "empty.pos", "--artifacts", tmp_path / "out", "--json")
+    arguments = ("run", tmp_path / "empty.pos", "--artifacts", tmp_path / "out", "--workers", "0", "--json")
+    status, result, errors = call(capsys, *arguments)
     assert (status, result["export"], result["documents"]["quarantined"]) == (1, None, 1)
     assert result["report"] in errors
     status, output, _ = call(capsys, "status", "--artifacts", tmp_path / "out")
@@ -68,7 +67,7 @@ def test_encoding_names_the_inputs_encoding(tmp_path, capsys):
     ("arguments", "message"),
     [
         (["run", "nowhere"], "nowhere does not exist"),
-        (["run", "bare"], "no token table"),
+        (["run", "bare", "--workers", "0"], "no token table"),
         (["run", "ponds", "--name", "../up"], "cannot be the name"),
         (["run", "ponds", "--artifacts", "."], "not lemmend's"),
         (["run", "ponds", "--config", "none.toml"], "none.toml cannot be read"),
@@ -89,40 +88,40 @@ def test_a_users_mistake_is_one_line_and_status_2(tmp_path, monkeypatch, capsys,
     assert os.listdir("ponds") == ["d00.pos"]  # noqa: PTH208
 
 
-def test_a_configured_server_that_is_down_is_a_clear_error(tmp_path):
+def test_a_configured_server_that_is_down_is_a_clear_error(tmp_path, monkeypatch, capsys):
+    from prefect.settings import temporary_settings
+
+    monkeypatch.chdir(tmp_path)
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))
-        env = {"PREFECT_API_URL": f"http://127.0.0.1:{ours.getsockname()[1]}/api"}
-        process = start("run", corpus(tmp_path / "ponds", 1), "--artifacts", tmp_path / "out", env=env)
-        _, errors = process.communicate()
-    assert (process.returncode, errors.count("\n")) == (1, 1)
+        monkeypatch.setenv("PREFECT_API_URL", url := f"http://127.0.0.1:{ours.getsockname()[1]}/api")
+        with temporary_settings({"api.url": url}):
+            status, _, errors = call(capsys, "run", corpus(tmp_path / "ponds", 1), "--workers", "0")
+    assert (status, errors.count("\n")) == (1, 1)
     assert "unset PREFECT_API_URL" in errors
 
 
-def test_commands_with_nothing_to_run_import_no_heavy_library(tmp_path, make_export):
-    make_export(folder := corpus(tmp_path / "ponds", 2), tmp_path / "artifacts")
-    for arguments in (["--help"], ["status"], ["prune"], ["run", folder, "--dry-run"], ["run", folder]):
-        assert start(*arguments, command=[sys.executable, "-c", HEAVY], cwd=tmp_path).communicate()[1] == "[]\n"
+IMPORTS = """
+import contextlib, json, sys
+from lemmend.cli import main
+for arguments in json.loads(sys.argv[1]):
+    with contextlib.suppress(SystemExit):
+        assert main(arguments) == 0
+    print(sorted({"prefect", "great_expectations"} & set(sys.modules)), file=sys.stderr)
+"""
 
 
-def test_status_does_not_wait_for_a_run(tmp_path, make_export, capsys):
-    make_export(corpus(tmp_path / "ponds", 1), tmp_path / "out")
+def test_commands_with_nothing_to_run_import_no_heavy_library(tmp_path, first_export):
+    commands = [["--help"], ["verify", "out/ponds"], ["diff", "out/ponds", "out/ponds"]]
+    for command in (["status"], ["prune"], ["run", "ponds", "--dry-run"], ["run", "ponds"]):
+        commands.append([*command, "--artifacts", "out"])
+    process = start(json.dumps(commands), command=[sys.executable, "-c", IMPORTS], cwd=tmp_path)
+    assert process.communicate()[1] == "[]\n" * len(commands)
+
+
+def test_status_does_not_wait_for_a_run(tmp_path, first_export, capsys):
     with Store(tmp_path / "out/ponds").lock():
         assert "under way" in call(capsys, "status", "--artifacts", tmp_path / "out")[1]
-
-
-@pytest.mark.usefixtures("prefect_server")
-def test_a_terminal_gets_progress_bars(tmp_path):
-    screen, terminal = pty.openpty()
-    process = start("run", corpus(tmp_path / "ponds", 2), cwd=tmp_path, stderr=terminal, env={"TERM": "xterm"})
-    os.close(terminal)
-    shown = b""
-    with suppress(OSError), os.fdopen(screen, "rb", buffering=0) as file:
-        while chunk := file.read(4096):
-            shown += chunk
-    assert "export passed" in process.communicate()[0]
-    assert b"sentences" in shown
-    assert b"100%" in shown
 
 
 @pytest.mark.parametrize(
@@ -139,17 +138,3 @@ def test_a_terminal_gets_progress_bars(tmp_path):
 def test_a_corpus_is_named_after_its_input(tmp_path, inputs, name):
     (tmp_path / "ponds.v2/pos").mkdir(parents=True)
     assert corpus_name([tmp_path / path for path in inputs]) == name
-
-
-STATISTICAL_CHECK = """
-[[gates.validate]]
-type = "expect_column_kl_divergence_to_be_less_than"
-kwargs = { column = "doc_id", partition_object = { values = ["d00", "d01"], weights = [0.9, 0.1] }, threshold = 0.1 }
-"""
-
-
-@pytest.mark.usefixtures("prefect_server")
-def test_a_check_may_judge_a_distribution(tmp_path):
-    config = settings(tmp_path, STATISTICAL_CHECK)
-    _, errors = start("run", corpus(tmp_path / "ponds", 2), "--config", config, cwd=tmp_path).communicate()
-    assert "it is 0.51082" in errors

@@ -1,9 +1,6 @@
 """The recipes in the docs, run as they stand there."""
 
-import os
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import ponds
@@ -29,21 +26,10 @@ def release(make_export, tmp_path_factory):
     return ponds.release(folder / "artifacts", "1.0.0")
 
 
-def run(script, folder, cache):
-    offline = {"HF_HUB_OFFLINE": "1", "HF_DATASETS_OFFLINE": "1", "HF_HOME": str(cache)}
-    done = subprocess.run([sys.executable, "-c", script], cwd=folder, env=os.environ | offline, capture_output=True)
-    assert done.returncode == 0, done.stderr.decode()
-
-
 @pytest.mark.parametrize(("recipe", "check"), list(zip(RECIPES, CHECKS.values(), strict=True)), ids=list(CHECKS))
-def test_recipe(release, tmp_path, recipe, check):
-    run(f"{recipe}\nassert {check}", release, tmp_path)
-
-
-def test_datasets_finds_every_table_from_the_card(release, tmp_path):
-    script = f"""
-import datasets, lemmend
-for table, rows in lemmend.open({str(release)!r}).manifest["tables"].items():
-    assert not rows or len(datasets.load_dataset({str(release)!r}, table, split="train")) == rows, table
-"""
-    run(script, tmp_path, tmp_path)
+def test_recipe(release, tmp_path, monkeypatch, recipe, check):
+    monkeypatch.chdir(release)
+    if "datasets" in recipe:
+        monkeypatch.setattr("datasets.config.HF_HUB_OFFLINE", True)
+        monkeypatch.setattr("datasets.config.HF_DATASETS_CACHE", tmp_path)
+    exec(f"{recipe}\nassert {check}", {})

@@ -45,7 +45,8 @@ def test_the_wheel_holds_every_source_file_under_one_top_level_name(built):
 
 @pytest.mark.usefixtures("prefect_server")
 def test_the_wheel_runs_its_sample_outside_the_checkout(built, tmp_path):
-    process = start("run", "--json", cwd=tmp_path, env={"PYTHONPATH": str(built[1]), "PYTHONDONTWRITEBYTECODE": "1"})
+    env = {"PYTHONPATH": str(built[1]), "PYTHONDONTWRITEBYTECODE": "1"}
+    process = start("run", "--json", "--workers", "0", cwd=tmp_path, env=env)
     output, errors = process.communicate()
     assert (process.returncode, errors) == (0, "")
     assert json.loads(output)["documents"]["processed"] > 0

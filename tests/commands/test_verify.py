@@ -1,8 +1,6 @@
 import json
 import os
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import ponds
@@ -186,11 +184,3 @@ def test_a_plugin_is_recorded_and_never_run_unless_named(made, tmp_path):
     found = lemmend("diff", Path(__file__).parents[1] / "fixtures" / "release-1", release, "--json").json
     assert "documents.breaks|all" in found["columns"]["added"]
     assert "plugins.own.py" in found["code"]
-
-
-def test_verify_and_diff_start_without_prefect_or_great_expectations(made):
-    script = (
-        "import sys; from lemmend.cli import main; main(['verify', sys.argv[1]]); main(['diff', *sys.argv[1:]]);"
-        "sys.exit(len({'prefect', 'great_expectations'} & set(sys.modules)))"
-    )
-    assert subprocess.run([sys.executable, "-c", script, *made.values()], capture_output=True).returncode == 0

@@ -6,45 +6,53 @@ import errno
 import json
 import os
 import signal
+from pathlib import Path
 
 import pytest
-from runs import call, corpus, has_ended, parquet_hashes, small_shards, start, story, wait_until
+from runs import call, corpus, has_ended, parquet_hashes, start, story, wait_until
 from tables import write
 
 import lemmend
 from lemmend.flows import steps
+from lemmend.flows.ingest import ingest
 from lemmend.store import batches
 from lemmend.tasks import validate
 from lemmend.tasks.export import stage as parts
 from lemmend.tasks.run import manifest
 
+CHANGES = {"d01": story(30), "new": story(31)}
+
 
 class Scene:
     """A corpus that was exported, and has changed since."""
 
-    def __init__(self, folder, make_export):
-        self.input, self.artifacts, self.home = corpus(folder / "ponds"), folder / "out", folder / "out/ponds"
-        self.first = self.run().export
-        self.old = parquet_hashes(self.first)
-        write(self.input, {"d03": story(30), "new": story(31)})
-        self.new = parquet_hashes(make_export(self.input))
+    def __init__(self, folder, first, new):
+        self.input, self.artifacts, self.home = write(folder / "ponds", CHANGES), folder / "out", folder / "out/ponds"
+        self.first, self.old, self.new = first, parquet_hashes(first), new
         self.arguments = ("run", self.input, "--artifacts", self.artifacts, "--json")
 
     def run(self):
         return lemmend.run(self.input, artifacts=self.artifacts, workers=0)
 
+    def is_unharmed(self):
+        return parquet_hashes(self.first) == self.old and parquet_hashes(self.home / "current") in (self.old, self.new)
+
     def recovers(self):
-        assert parquet_hashes(self.first) == self.old
-        assert parquet_hashes(lemmend.open(self.home).path) in (self.old, self.new)
+        assert self.is_unharmed()
         result = self.run()
         assert parquet_hashes(result.export) == self.new
         assert not (self.home / ".unfinished").exists()
         return result
 
 
+@pytest.fixture(scope="module")
+def fresh_hashes(make_export, tmp_path_factory):
+    return parquet_hashes(make_export(corpus(tmp_path_factory.mktemp("changed"), **CHANGES)))
+
+
 @pytest.fixture
-def scene(tmp_path, make_export):
-    return Scene(tmp_path, make_export)
+def scene(tmp_path, first_export, fresh_hashes):
+    return Scene(tmp_path, first_export, fresh_hashes)
 
 
 @pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGINT])
@@ -61,83 +69,95 @@ def test_a_killed_run_leaves_no_process_and_the_next_resumes(scene, blow):
     assert scene.recovers().documents["processed"] == 0
 
 
-@pytest.mark.parametrize(
-    ("module", "name"), [(batches, "write_table"), (parts, "copy_checked"), (manifest, "write_checksums")]
-)
-def test_a_full_disk_is_one_clear_error_and_is_not_retried(scene, monkeypatch, capsys, module, name):
-    real, calls = getattr(module, name), []
+def test_a_full_disk_is_one_clear_error_and_is_not_retried(scene, monkeypatch, capsys):
+    for module, name in ((batches, "write_table"), (parts, "copy_checked"), (manifest, "write_checksums")):
+        calls = []
 
-    def full(*given):
-        calls.append(real(*given))
-        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        def full(*given, real=getattr(module, name), calls=calls):  # noqa: B008
+            calls.append(real(*given))
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
-    with monkeypatch.context() as patch:
-        patch.setattr(module, name, full)
-        status, _, errors = call(capsys, *scene.arguments, "--workers", "0")
-    assert (status, errors, len(calls)) == (1, "lemmend: [Errno 28] No space left on device\n", 1)
-    assert not (scene.home / ".unfinished").exists()
+        with monkeypatch.context() as patch:
+            patch.setattr(module, name, full)
+            status, _, errors = call(capsys, *scene.arguments, "--workers", "0")
+        assert (status, errors, len(calls)) == (1, "lemmend: [Errno 28] No space left on device\n", 1)
+        assert scene.is_unharmed() and not (scene.home / ".unfinished").exists()
     scene.recovers()
 
 
-@pytest.mark.parametrize("pattern", ["*/*/tokens.parquet", "features/*/metrics.parquet", "*/*/batch.json"])
-def test_a_damaged_stage_artifact_is_made_anew(scene, pattern):
-    for path in list((scene.home / "stages").glob(pattern)):
-        with path.open("r+b") as file:
-            file.seek(40)
-            file.write(b"damage")
-    assert scene.recovers().documents["processed"] == 13
-    write(scene.input, {"newer": story(32)})
-    assert scene.run().documents["processed"] == 1
+def test_a_damaged_stage_artifact_is_made_anew(scene):
+    for number, pattern in enumerate(["*/*/tokens.parquet", "features/*/metrics.parquet", "*/*/batch.json"]):
+        for path in list((scene.home / "stages").glob(pattern)):
+            with path.open("r+b") as file:
+                file.seek(40)
+                file.write(b"damage")
+        write(scene.input, {"new": story(number)})
+        assert scene.run().documents["processed"] == 4
+    write(scene.input, CHANGES)
+    result = scene.run()
+    assert (parquet_hashes(result.export), result.documents["processed"]) == (scene.new, 1)
 
 
 @pytest.mark.parametrize("name", ["tokens/part-00000.parquet", "manifest.json"])
-def test_a_damaged_export_is_not_taken_for_up_to_date(scene, name):
-    (damaged := scene.run().export / name).write_bytes(b"damage")
-    result = scene.run()
-    assert not damaged.is_relative_to(result.export)
-    assert (parquet_hashes(result.export), result.documents["processed"]) == (scene.new, 0)
+def test_a_damaged_export_is_not_taken_for_up_to_date(tmp_path, first_export, name):
+    whole = parquet_hashes(first_export)
+    (first_export / name).write_bytes(b"damage")
+    result = lemmend.run(tmp_path / "ponds", artifacts=tmp_path / "out", workers=0)
+    assert result.export != first_export
+    assert (parquet_hashes(result.export), result.documents["processed"]) == (whole, 0)
 
 
-def test_of_two_runs_at_once_one_does_the_work(scene):
-    processes = [start(*scene.arguments) for _ in range(2)]
-    results = [json.loads(process.communicate()[0]) for process in processes]
-    assert sorted(result["documents"]["processed"] for result in results) == [0, 2]
-    assert results[0]["export"] == results[1]["export"]
-    scene.recovers()
+def test_a_second_run_waits_for_the_first_and_finds_the_work_done(scene, monkeypatch):
+    real, others = validate.read_shard, []
+
+    def while_another_starts(*given):
+        others.append(start(*scene.arguments))
+        assert "Waiting for another run" in others[0].stderr.readline()
+        return real(*given)
+
+    monkeypatch.setattr(validate, "read_shard", while_another_starts)
+    first, second = scene.recovers(), json.loads(others[0].communicate()[0])
+    assert (first.documents["processed"], second["documents"]["processed"]) == (2, 0)
+    # So does a run that was already in the flow when its turn came.
+    third = ingest([str(scene.input)], str(scene.artifacts), workers=0)
+    assert (Path(second["export"]), third.export, third.documents["processed"]) == (first.export, first.export, 0)
 
 
-@pytest.mark.parametrize("name", ["discover", "read_shard"])
-def test_a_passing_input_error_is_retried(scene, monkeypatch, name):
-    real, errors = getattr(validate, name), [OSError(errno.ESTALE, "Stale file handle")] * 2
+def test_a_passing_input_error_is_retried(scene, monkeypatch):
+    def flaky(real):
+        errors = [OSError(errno.ESTALE, "Stale file handle")] * 2
+        waiting.append(errors)
 
-    def flaky(*given, **options):
-        if errors:
-            raise errors.pop()
-        return real(*given, **options)
+        def attempt(*given, **options):
+            if errors:
+                raise errors.pop()
+            return real(*given, **options)
 
-    monkeypatch.setattr(validate, name, flaky)
-    for task in (steps.find_documents, steps.validate):
+        return attempt
+
+    waiting = []
+    for name, task in (("discover", steps.find_documents), ("read_shard", steps.validate)):
+        monkeypatch.setattr(validate, name, flaky(getattr(validate, name)))
         monkeypatch.setattr(task, "retry_delay_seconds", 0.01)
     assert parquet_hashes(scene.run().export) == scene.new
-    assert not errors
+    assert waiting == [[], []]
 
 
-def test_files_that_change_while_they_are_read_wait_for_the_next_run(tmp_path, monkeypatch, make_export):
-    small_shards(monkeypatch)
-    folder, real = corpus(tmp_path / "ponds"), validate.discover
+def test_files_that_change_while_they_are_read_wait_for_the_next_run(scene, monkeypatch):
+    real = validate.discover
 
     def then_written(*given, **options):
+        write(scene.input, CHANGES)
         found = real(*given, **options)
-        write(folder, {"d03": story(30), "d04": story(40)})
+        write(scene.input, dict.fromkeys(CHANGES, story(40)))
         return found
 
     with monkeypatch.context() as patch:
         patch.setattr(validate, "discover", then_written)
-        result = lemmend.run(folder, artifacts=tmp_path / "out", workers=0)
-    assert [(r.doc_id, r.check) for r in result.quarantine] == [(d, "changed-while-read") for d in ("d03", "d04")]
-    result = lemmend.run(folder, artifacts=tmp_path / "out", workers=0)
-    assert (result.exit_status, result.documents["processed"]) == (0, 2)
-    assert parquet_hashes(result.export) == parquet_hashes(make_export(folder))
+        assert [(r.doc_id, r.check) for r in scene.run().quarantine] == [(d, "changed-while-read") for d in CHANGES]
+    write(scene.input, CHANGES)
+    result = scene.run()
+    assert (result.exit_status, result.documents["processed"], parquet_hashes(result.export)) == (0, 2, scene.new)
 
 
 DIES_ON_ONE_DOCUMENT = """
@@ -152,7 +172,7 @@ if "loky" in str(sys.orig_argv):
 
 @pytest.mark.usefixtures("prefect_server")
 def test_a_document_that_kills_its_worker_goes_to_quarantine_alone_and_is_tried_again(tmp_path, monkeypatch):
-    folder = corpus(tmp_path / "ponds", 3)
+    folder = corpus(tmp_path / "ponds", 2)
     (tmp_path / "sitecustomize.py").write_text(DIES_ON_ONE_DOCUMENT)
     with monkeypatch.context() as patch:
         patch.setenv("PYTHONPATH", str(tmp_path))

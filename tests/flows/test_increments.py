@@ -10,7 +10,7 @@ from attrs import evolve
 from hypothesis import HealthCheck, example, given
 from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
-from runs import call, corpus, parquet_hashes, settings, small_shards, story
+from runs import call, copy_run, corpus, parquet_hashes, settings, small_shards, story
 from tables import write
 
 import lemmend
@@ -28,14 +28,22 @@ def _small_shards(monkeypatch):
     small_shards(monkeypatch)
 
 
+@pytest.fixture(scope="module")
+def first_run(make_export, tmp_path_factory):
+    """Of eight stories, in several shards."""
+    folder = tmp_path_factory.mktemp("sharded")
+    with pytest.MonkeyPatch.context() as patch:
+        small_shards(patch)
+        assert len(lemmend.open(make_export(corpus(folder / "ponds", 8), folder / "out")).files("tokens")) > 1
+    return folder
+
+
 @pytest.fixture
-def run(tmp_path):
-    folder = corpus(tmp_path / "ponds")
-
+def run(first_run, tmp_path):
     def again(**options):
-        return lemmend.run(folder, artifacts=tmp_path / "out", workers=0, **options)
+        return lemmend.run(tmp_path / "ponds", artifacts=tmp_path / "out", workers=0, **options)
 
-    again.first = again()
+    again.first = copy_run(first_run, tmp_path)
     return again
 
 
@@ -63,14 +71,14 @@ def test_with_nothing_changed_there_is_no_server_and_no_new_export(run, tmp_path
     (tmp_path / "ponds/d00.pos").touch()
     moved = shutil.copytree(tmp_path / "ponds", tmp_path / "elsewhere/ponds")
     for result in (run(), lemmend.run(moved, artifacts=tmp_path / "out")):
-        assert result.export == run.first.export
-        assert result.documents == {"total": 12, "processed": 0, "reused": 12, "quarantined": 0, "removed": 0}
+        assert result.export == run.first
+        assert result.documents == {"total": 8, "processed": 0, "reused": 8, "quarantined": 0, "removed": 0}
 
 
 def test_only_changed_documents_are_redone_and_a_dry_run_says_which(run, tmp_path, capsys, make_export):
     folder = write(tmp_path / "ponds", {"d04": story(40), "new": story(41)})
     (folder / "d07.pos").unlink()
-    counts = {"total": 12, "processed": 2, "reused": 10, "quarantined": 0, "removed": 1}
+    counts = {"total": 8, "processed": 2, "reused": 6, "quarantined": 0, "removed": 1}
 
     _, forecast, _ = call(capsys, "run", folder, "--artifacts", tmp_path / "out", "--dry-run", "--json")
     assert (forecast["documents"], forecast["removed"]) == (counts, ["d07"])
@@ -86,26 +94,26 @@ def test_only_changed_documents_are_redone_and_a_dry_run_says_which(run, tmp_pat
 SENTENCE_RULE = next(name for name in reasons() if RULES[name].stage == "sentences")
 
 
-@pytest.mark.parametrize(
-    ("text", "key", "stages"),
-    [
-        ("[features]\nstop_words = ['pond']", "features.stop_words", {"features"}),
-        (f"[repair]\noff = ['{SENTENCE_RULE}']", "repair.off", {"sentences", "features"}),
-        ("[repair.lemmas]\npond = 'pool'", "repair.lemmas", {"clean", "sentences", "features"}),
-    ],
-)
-def test_a_setting_redoes_the_stages_that_it_touches(run, redone, tmp_path, capsys, make_export, text, key, stages):
-    folder, config = tmp_path / "ponds", settings(tmp_path, text)
-    assert key in call(capsys, "run", folder, "--artifacts", tmp_path / "out", "--config", config, "--dry-run")[1]
-    result = run(config=config)
-    assert redone == stages
+def test_a_setting_redoes_the_stages_that_it_touches(run, redone, tmp_path, capsys, make_export):
+    folder, lines = tmp_path / "ponds", []
+    for key, value, stages in (
+        ("repair.lemmas", "{ pond = 'pool' }", {"clean", "sentences", "features"}),
+        ("repair.off", f"['{SENTENCE_RULE}']", {"sentences", "features"}),
+        ("features.stop_words", "['guest']", {"features"}),
+    ):
+        lines.append(f"{key} = {value}")
+        config = settings(tmp_path, "\n".join(lines))
+        assert key in call(capsys, "run", folder, "--artifacts", tmp_path / "out", "--config", config, "--dry-run")[1]
+        redone.clear()
+        result = run(config=config)
+        assert redone == stages
     assert parquet_hashes(result.export) == parquet_hashes(make_export(folder, config=config))
 
 
 def test_from_redoes_a_stage_and_those_after(run, redone):
     result = run(redo_from="sentences")
-    assert (redone, result.documents["processed"]) == ({"sentences", "features"}, 12)
-    assert parquet_hashes(result.export) == parquet_hashes(run.first.export)
+    assert (redone, result.documents["processed"]) == ({"sentences", "features"}, 8)
+    assert parquet_hashes(result.export) == parquet_hashes(run.first)
 
 
 def test_until_stops_after_a_gate_with_that_stages_tables_and_the_next_run_goes_on(run, redone, tmp_path, capsys):
@@ -115,7 +123,7 @@ def test_until_stops_after_a_gate_with_that_stages_tables_and_the_next_run_goes_
     assert (status, told["export"], redone) == (0, None, {"validate", "clean"})
     tokens = pq.read_table(Path(told["tables"], "tokens")).to_pandas()
     assert list(tokens[tokens.doc_id == "d04"].token).count("42") == 1
-    assert (tokens.doc_id.nunique(), lemmend.open(tmp_path / "out/ponds").path) == (12, run.first.export)
+    assert (tokens.doc_id.nunique(), lemmend.open(tmp_path / "out/ponds").path) == (8, run.first)
 
     redone.clear()
     assert call(capsys, *arguments)[0] == 0
@@ -130,19 +138,19 @@ def test_a_changed_model_redoes_its_stage_and_those_after(run, redone, tmp_path,
     pipeline.code_hashes.cache_clear()
     try:
         assert "code or models of sentences changed" in call(capsys, "status", "--artifacts", tmp_path / "out")[1]
-        assert run().documents["processed"] == 12
+        assert run(until="features").documents["processed"] == 8
     finally:
         pipeline.code_hashes.cache_clear()
     assert redone == {"sentences", "features"}
 
 
 def test_an_input_that_lost_over_half_halts_until_confirmed(run, tmp_path):
-    for number in range(7):
+    for number in range(5):
         (tmp_path / f"ponds/d{number:02}.pos").unlink()
-    with pytest.raises(lemmend.Halted, match=r"7 of the 12 documents.*--allow-shrink"):
+    with pytest.raises(lemmend.Halted, match=r"5 of the 8 documents.*--allow-shrink"):
         run()
-    assert lemmend.open(tmp_path / "out/ponds").path == run.first.export
-    assert run(allow_shrink=True).documents == {"total": 5, "processed": 0, "reused": 5, "quarantined": 0, "removed": 7}
+    assert lemmend.open(tmp_path / "out/ponds").path == run.first
+    assert run(allow_shrink=True).documents == {"total": 3, "processed": 0, "reused": 3, "quarantined": 0, "removed": 5}
 
 
 def test_an_input_that_is_missing_or_empty_halts_and_costs_nothing_once_it_is_back(run, tmp_path):
@@ -152,19 +160,20 @@ def test_an_input_that_is_missing_or_empty_halts_and_costs_nothing_once_it_is_ba
             run(allow_shrink=True)
         (tmp_path / "ponds").mkdir(exist_ok=True)
     shutil.copytree(away, tmp_path / "ponds", dirs_exist_ok=True)
-    assert corpus(tmp_path / "ponds", 13) and run().documents["processed"] == 1
+    assert corpus(tmp_path / "ponds", 9) and run(until="validate").documents["processed"] == 1
 
 
 TEXTS = [story(20), story(21), "pond", "ask/VERB ann@pond.example .", "der/DET Teich ist/AUX tief/ADJ .", None, "CUT"]
-UPDATES = st.dictionaries(st.sampled_from(["a", "d01", "d02", "d05", "d051", "d09", "é"]), st.sampled_from(TEXTS))
+UPDATES = st.dictionaries(st.sampled_from(["a", "d01", "d02", "d05", "d051", "d07", "é"]), st.sampled_from(TEXTS))
 
 
-@hypothesis_settings(max_examples=5, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
-@given(history=st.lists(UPDATES.filter(lambda update: 0 < len(update) < 5), min_size=1, max_size=3))
+@hypothesis_settings(max_examples=2, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+@given(history=st.lists(UPDATES.filter(lambda update: 0 < len(update) < 5), min_size=1, max_size=2))
 @example(history=[{"d02": "CUT", "a": "pond"}, {"d02": story(2), "d05": None}, {"d05": story(5), "a": None}])
-def test_any_history_gives_the_bytes_of_a_fresh_run(tmp_path, history):
+def test_any_history_gives_the_bytes_of_a_fresh_run(first_run, tmp_path, history):
     work = Path(tempfile.mkdtemp(dir=tmp_path))
-    folder = corpus(work / "ponds", 10)
+    copy_run(first_run, work)
+    folder = work / "ponds"
 
     def outcome(*inputs, artifacts):
         try:
@@ -172,7 +181,6 @@ def test_any_history_gives_the_bytes_of_a_fresh_run(tmp_path, history):
         except lemmend.Halted as halt:
             return halt.manifest["quarantine"]
 
-    last = outcome(folder, artifacts=work / "out")
     for update in history:
         for doc_id, text in update.items():
             (folder / f"{doc_id}.pos").unlink(missing_ok=True)

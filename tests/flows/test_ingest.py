@@ -6,10 +6,7 @@ import json
 import socket
 import urllib.error
 import urllib.request
-from contextlib import closing
 
-import duckdb
-import polars
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -18,13 +15,12 @@ from runs import corpus, has_ended, parquet_hashes, settings, small_shards, star
 import lemmend
 from lemmend.files import sha256_of
 from lemmend.flows.display import key
-from lemmend.flows.server import PrivateServer
 from lemmend.settings import STAGE_NAMES as STAGES
 
 
 @pytest.fixture(scope="module")
 def export(make_export, tmp_path_factory):
-    folder = corpus(tmp_path_factory.mktemp("in") / "ponds", mail=f"{story(0)} | ask/VERB ann@pond.example .")
+    folder = corpus(tmp_path_factory.mktemp("in") / "ponds", 12, mail=f"{story(0)} | ask/VERB ann@pond.example .")
     (folder / "notes from bob@pond.example.md").write_text("no table")
     with pytest.MonkeyPatch.context() as patch:
         small_shards(patch)
@@ -75,6 +71,9 @@ def test_each_stage_leaves_its_tables_and_its_gates_result(export):
 
 
 def test_every_column_is_described_and_text_reads_back_as_plain_strings(export):
+    import duckdb
+    import polars
+
     for table in export.tables:
         assert [f.name for f in export.arrow(table).schema if not (f.metadata or {}).get(b"description")] == []
     tokens = str(export.path / "tokens/*.parquet")
@@ -114,12 +113,11 @@ def test_a_configured_server_shows_the_run_with_its_gates(make_export, tmp_path)
         assert set(itertools.pairwise(chain)) <= edges
 
 
-def test_the_private_server_wants_its_password_and_allows_no_other_origin():
-    with closing(server := PrivateServer()):
-        request = urllib.request.Request(f"{server.url()}/api/hello", headers={"Origin": "http://pond.example"})
-        with pytest.raises(urllib.error.HTTPError) as refusal:
-            urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request)
-    assert server.url().startswith("http://127.0.0.1:")
+def test_the_private_server_wants_its_password_and_allows_no_other_origin(prefect_server):
+    assert prefect_server.startswith("http://127.0.0.1:")
+    request = urllib.request.Request(f"{prefect_server}/hello", headers={"Origin": "http://pond.example"})
+    with pytest.raises(urllib.error.HTTPError) as refusal:
+        urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request)
     assert refusal.value.code == 401
     assert refusal.value.headers.get("Access-Control-Allow-Origin") is None
 
@@ -135,12 +133,12 @@ sys.addaudithook(watch)
 """
 
 
-def test_with_no_server_a_run_is_quiet_stays_on_loopback_and_leaves_nothing_behind(make_export, tmp_path):
-    folder, temporary = corpus(tmp_path / "ponds"), tmp_path / "tmp"
+def test_with_no_server_a_run_is_quiet_stays_on_loopback_and_leaves_nothing_behind(first_export, tmp_path):
+    folder, temporary = tmp_path / "ponds", tmp_path / "tmp"
     temporary.mkdir()
     (tmp_path / "sitecustomize.py").write_text(WATCH_SOCKETS)
     env = {"TMPDIR": str(temporary), "PYTHONPATH": str(tmp_path)}
-    process = start("run", folder, "--artifacts", tmp_path / "out", "--json", private_server=True, env=env)
+    process = start("run", folder, "--artifacts", tmp_path / "own", "--json", private_server=True, env=env)
     children = wait_until(lambda: len(found := process.children(recursive=True)) >= 2 and found)
     output, errors = process.communicate()
 
@@ -149,5 +147,5 @@ def test_with_no_server_a_run_is_quiet_stays_on_loopback_and_leaves_nothing_behi
     assert not list(temporary.iterdir())
     assert not (tmp_path / "sitecustomize.py.log").exists()
     export = json.loads(output)["export"]
-    assert parquet_hashes(export) == parquet_hashes(make_export(folder))
+    assert parquet_hashes(export) == parquet_hashes(first_export)
     assert lemmend.open(export).manifest["inputs"][0]["hashes"] == {"d00.pos": sha256_of(folder / "d00.pos")}

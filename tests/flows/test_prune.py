@@ -9,20 +9,20 @@ import lemmend
 pytestmark = pytest.mark.usefixtures("prefect_server")
 
 
-def test_unattended_runs_keep_a_few_exports_and_only_the_artifacts_in_use(tmp_path):
-    folder, config = corpus(tmp_path / "ponds", 3), settings(tmp_path, "[run]\nkeep_exports = 2")
-    for number in range(4):
+def test_unattended_runs_keep_a_few_exports_and_only_the_artifacts_in_use(tmp_path, first_export):
+    folder, config = tmp_path / "ponds", settings(tmp_path, "[run]\nkeep_exports = 2")
+    for number in range(2):
         write(folder, {"d00": story(20 + number)})
         lemmend.run(folder, artifacts=tmp_path / "out", config=config, workers=0)
     home = tmp_path / "out/ponds"
-    assert sorted(path.name for path in (home / "exports").iterdir()) == ["000003", "000004"]
-    assert (home / "current").resolve() == home / "exports/000004"
+    assert sorted(path.name for path in (home / "exports").iterdir()) == ["000002", "000003"]
+    assert (home / "current").resolve() == home / "exports/000003"
     assert [len(list(home.glob(f"stages/{stage}/*/"))) for stage in ("clean", "export")] == [2, 1]
 
 
-def test_prune_spares_releases_the_current_export_and_files_that_are_not_ours(tmp_path, capsys):
-    folder, where, home = corpus(tmp_path / "ponds", 3), ("--artifacts", tmp_path / "out"), tmp_path / "out/ponds"
-    old = lemmend.run(folder, artifacts=tmp_path / "out", workers=0).export
+def test_prune_spares_releases_the_current_export_and_files_that_are_not_ours(tmp_path, first_export, capsys):
+    folder, where, home = tmp_path / "ponds", ("--artifacts", tmp_path / "out"), tmp_path / "out/ponds"
+    old = first_export
     assert call(capsys, "release", "1.0", *where)[0] == 0
     current = lemmend.run(corpus(folder, 4), artifacts=tmp_path / "out", workers=0).export
     batch = next(home.glob("stages/clean/*/"))

@@ -6,8 +6,6 @@ import shutil
 import socket
 import subprocess
 
-import datasets
-import mlcroissant
 import ponds
 import pyarrow.parquet as pq
 import pytest
@@ -84,6 +82,8 @@ def test_a_release_names_no_path_user_host_or_address(artifacts, exported):
 
 
 def test_mlcroissant_validates_and_loads_every_table(artifacts, tmp_path):
+    import mlcroissant
+
     (tmp_path / "own.toml").write_text(DETAILS)
     folder = ponds.release(artifacts, "1.0.0", "--config", tmp_path / "own.toml", "--description", "Notes on ponds.")
     dataset, corpus = mlcroissant.Dataset(folder / "croissant.json"), Corpus(folder)
@@ -105,6 +105,8 @@ def test_mlcroissant_validates_and_loads_every_table(artifacts, tmp_path):
 
 
 def test_datasets_loads_every_table_that_the_card_lists(artifacts, tmp_path, monkeypatch):
+    import datasets
+
     monkeypatch.setattr(datasets.config, "HF_HUB_OFFLINE", True)
     folder = ponds.release(artifacts, "1.0.0")
     rows = manifest_of(folder)["tables"]

@@ -4,6 +4,7 @@ import signal
 import sys
 import urllib.request
 from pathlib import Path
+from unittest.mock import AsyncMock
 
 import pytest
 from runs import call, corpus, has_ended, start, story, wait_until
@@ -14,23 +15,26 @@ from lemmend.store import Store
 
 PREFECT = [sys.executable, "-P", "-m", "prefect", "--no-prompt"]
 LONG_ENOUGH = """
+[run]
+workers = 0
+
 [[gates.validate]]
 type = "expect_column_values_to_be_between"
 kwargs = { column = "tokens", min_value = 5 }
 """
 
 
-def test_a_scheduled_run_fires_and_picks_up_a_new_file(tmp_path, make_export):
-    folder, store = corpus(tmp_path / "ponds", 2), Store(tmp_path / "out/ponds")
-    first = make_export(folder, tmp_path / "out")
-    process = start("serve", "ponds", "--cron", "* * * * *", "--artifacts", "out", private_server=True, cwd=tmp_path)
+def test_a_scheduled_run_fires_and_picks_up_a_new_file(tmp_path, first_export):
+    folder, store = tmp_path / "ponds", Store(tmp_path / "out/ponds")
+    options = ("--cron", "* * * * *", "--artifacts", "out", "--workers", "0")
+    process = start("serve", "ponds", *options, private_server=True, cwd=tmp_path)
     try:
         told = dict(process.stdout.readline().split(maxsplit=1) for _ in range(4))
         write(folder, {"new": story(7)})
         with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(told["UI"].strip()) as page:
             assert b"<html" in page.read()
-        wait_until(lambda: store.current() != first or process.poll() is not None, 300)
-        assert lemmend.open(store.path).arrow("documents")["doc_id"].to_pylist() == ["d00", "d01", "new"]
+        wait_until(lambda: store.current() != first_export or process.poll() is not None, 300)
+        assert lemmend.open(store.path).arrow("documents")["doc_id"].to_pylist() == ["d00", "d01", "d02", "new"]
     finally:
         children = process.children(recursive=True)
         process.send_signal(signal.SIGINT)
@@ -80,17 +84,16 @@ def test_the_shipped_deployment_runs_on_a_work_pool_with_the_users_settings(tmp_
     assert len(lemmend.open(tmp_path / "out/ponds").arrow("documents")) == 2
 
 
-def test_serving_again_frees_a_deployment_whose_limit_a_dead_run_holds(tmp_path, prefect_server):
+def test_serving_again_frees_a_deployment_whose_limit_a_dead_run_holds(tmp_path, prefect_server, monkeypatch, capsys):
     from prefect import get_client
+    from prefect.runner import Runner
 
     from lemmend.flows.schedule import scheduled
 
     stuck = scheduled.to_deployment("stuck", concurrency_limit=1, parameters={"inputs": []}).apply()
-    process = start("serve", corpus(tmp_path / "stuck", 1), "--cron", "0 2 1 1 *", cwd=tmp_path)
-    try:
-        with get_client(sync_client=True) as client:
-            assert wait_until(lambda: (found := client.read_deployment(stuck)).schedules and found, 120)
-            assert client.read_deployment(stuck).global_concurrency_limit is None
-    finally:
-        process.kill()
-        process.communicate()
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(Runner, "start", AsyncMock())  # It would wait for the first of January.
+    assert call(capsys, "serve", corpus(tmp_path / "stuck", 1), "--cron", "0 2 1 1 *")[0] == 0
+    with get_client(sync_client=True) as client:
+        served = client.read_deployment(stuck)
+    assert (len(served.schedules), served.global_concurrency_limit) == (1, None)

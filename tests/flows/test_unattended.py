@@ -58,9 +58,8 @@ def test_the_documents_of_a_broken_file_are_failures_and_not_removals(tmp_path):
     assert failed.is_failed() and "5 of 12" in failed.message and len(failed.message) < 500
 
 
-def test_a_table_that_shrank_stays_in_quarantine_until_that_is_confirmed(tmp_path, capsys):
-    folder = corpus(tmp_path / "ponds", 3)
-    run(tmp_path)
+def test_a_table_that_shrank_stays_in_quarantine_until_that_is_confirmed(tmp_path, first_export, capsys):
+    folder = tmp_path / "ponds"
     cut(folder / "d01.pos", 12)
     assert [(r.doc_id, r.check) for r in run(tmp_path).quarantine] == [("d01", "not-shrunk")]
     assert last_flow_run().state_name == "Quarantined"
@@ -79,25 +78,26 @@ def test_a_new_table_that_ends_in_mid_sentence_is_a_warning(tmp_path):
     assert result.warnings[0].startswith("A table ends in mid-sentence, and may be cut off: d01")
 
 
-def test_two_folders_of_one_name_do_not_replace_each_other(tmp_path):
-    ours, theirs = corpus(tmp_path / "a/data", 2), write(tmp_path / "b/data", {"d00": story(7), "d01": story(1)})
+def test_two_folders_of_one_name_do_not_replace_each_other(tmp_path, first_export):
+    theirs = corpus(tmp_path / "theirs/ponds", d00=story(7))
     options = {"artifacts": tmp_path / "out", "workers": 0}
-    first = lemmend.run(ours, **options).export
-    with pytest.raises(lemmend.UsageError, match=r"made from .*a/data.*--name"):
+    with pytest.raises(lemmend.UsageError, match=r"made from .*ponds.*--name"):
         lemmend.run(theirs, **options)
-    assert lemmend.run(ours.rename(corpus(tmp_path / "c", 0) / "data"), **options).export == first
-    assert lemmend.run(theirs, name="data", **options).export != first
+    moved = (tmp_path / "ponds").rename(corpus(tmp_path / "elsewhere", 0) / "ponds")
+    assert lemmend.run(moved, **options).export == first_export
+    assert lemmend.run(theirs, name="ponds", until="validate", **options).documents["processed"] == 1
 
 
 def test_a_deployment_that_finds_no_settings_takes_those_of_the_last_run(tmp_path):
     corpus(tmp_path / "ponds", 1)
-    run(tmp_path, "[repair]\nprotect = ['pond']")
+    run(tmp_path, "[repair]\nprotect = ['pond']", until="validate")
     assert Job.of([tmp_path / "ponds"], tmp_path / "out", unattended=True).settings.repair.protect == {"pond"}
 
 
-def test_an_input_that_vanished_is_a_failed_flow_run_and_the_history_outlives_pruning(tmp_path, capsys, monkeypatch):
-    folder, where = corpus(tmp_path / "ponds", 1), ("--artifacts", tmp_path / "out")
-    run(tmp_path)
+def test_an_input_that_vanished_is_a_failed_flow_run_and_the_history_outlives_pruning(
+    tmp_path, first_export, capsys, monkeypatch
+):
+    folder, where = tmp_path / "ponds", ("--artifacts", tmp_path / "out")
     run(tmp_path)
     folder.rename(tmp_path / "away")
     with pytest.raises(lemmend.Halted):
@@ -130,7 +130,7 @@ severity = "%s"
 
 def test_a_check_warns_filters_or_halts_as_its_severity_says(tmp_path):
     corpus(tmp_path / "ponds", 2, tiny="pond", small="pond .")
-    warned = run(tmp_path, POLICY % "warning")
+    warned = run(tmp_path, POLICY % "warning", until="validate")
     assert (warned.documents["processed"], warned.manifest["warnings"][0]["documents"]) == (4, 2)
 
     filtered = run(tmp_path, POLICY % "filter")
