@@ -8,6 +8,7 @@ from __future__ import annotations
 import gc
 import os
 import shutil
+import signal
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -27,14 +28,19 @@ def pytest_configure(config: pytest.Config) -> None:
     os.environ["PREFECT_HOME"] = home = tempfile.mkdtemp(prefix="lemmend-tests-")
     config.add_cleanup(lambda: shutil.rmtree(home, ignore_errors=True))
     gc.set_threshold(200_000, 100, 100)  # As in the command: libraries are many objects and no garbage.
+    # In a shell's background job Ctrl-C is ignored, and the commands that the tests interrupt would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
 def prefect_server() -> Iterator[str]:
-    """A real server. Runs in this process and in its children take it for the user's own."""
+    """A real server. Runs in this process and in its children take it for the user's own.
+
+    It fires no schedule and keeps no task history, which would double its cost; test_schedule.py has one that does.
+    """
     from prefect.settings import temporary_settings
 
-    server = PrivateServer(full=True)
+    server = PrivateServer()
     url = f"{server.url()}/api"
     os.environ.update(PREFECT_API_URL=url, PREFECT_API_AUTH_STRING=server.password, no_proxy=HOST)
     with temporary_settings({"api.url": url, "api.auth_string": server.password}):

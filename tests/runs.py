@@ -75,11 +75,11 @@ def start(*arguments: object, private_server: bool = False, command: list[str] =
     return psutil.Popen([*command, *map(str, arguments)], env=env, **pipes | options)
 
 
-def wait_until(condition: Callable[[], Any], seconds: float = 180) -> Any:
+def wait_until(condition: Callable[[], Any], seconds: float = 180, pause: float = 0.05) -> Any:
     deadline = time.monotonic() + seconds
     while not (found := condition()):
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.05)
+        time.sleep(pause)
     return found
 
 

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import json
+import os
 import shutil
 import sys
 import zipfile
 from pathlib import Path
 
 import pytest
-from runs import start
+from runs import has_ended, start, wait_until
 
 ROOT = Path(__file__).parents[1]
 PACKAGES = {"lemmend": "lemmend", **{name: f"lemmend/{name}" for name in ("flows", "tasks", "expectations")}}
@@ -34,7 +35,9 @@ def built(tmp_path_factory):
 
 
 def files(folder: Path) -> set[str]:
-    return {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
+    return {
+        path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file() and path.suffix != ".pyc"
+    }
 
 
 def test_the_wheel_holds_every_source_file_under_one_top_level_name(built):
@@ -43,11 +46,28 @@ def test_the_wheel_holds_every_source_file_under_one_top_level_name(built):
     assert {name for name in files(unpacked) if ".dist-info/" not in name} == expected
 
 
-@pytest.mark.usefixtures("prefect_server")
-def test_the_wheel_runs_its_sample_outside_the_checkout(built, tmp_path):
-    env = {"PYTHONPATH": str(built[1]), "PYTHONDONTWRITEBYTECODE": "1"}
-    process = start("run", "--json", "--workers", "0", cwd=tmp_path, env=env)
+WATCH_SOCKETS = """
+import sys
+def watch(event, arguments):
+    host = {"socket.connect": lambda: arguments[1][0], "socket.getaddrinfo": lambda: arguments[0]}.get(event)
+    if host and host() not in ("127.0.0.1", b"127.0.0.1"):
+        print("contacted", host(), file=open(__file__ + ".log", "a"), flush=True)
+        raise OSError("blocked")
+sys.addaudithook(watch)
+"""
+
+
+def test_a_first_run_of_the_wheel_is_quiet_stays_on_loopback_and_leaves_nothing_behind(built, tmp_path):
+    (temporary := tmp_path / "tmp").mkdir()
+    (tmp_path / "sitecustomize.py").write_text(WATCH_SOCKETS)
+    env = {"TMPDIR": str(temporary), "PYTHONPATH": os.pathsep.join([str(built[1]), str(tmp_path)])}
+    process = start("run", "--json", private_server=True, cwd=tmp_path, env=env)
+    children = wait_until(lambda: len(found := process.children(recursive=True)) >= 2 and found)
     output, errors = process.communicate()
+
     assert (process.returncode, errors) == (0, "")
     assert json.loads(output)["documents"]["processed"] > 0
     assert str(built[1]) in (tmp_path / "artifacts/sample/last-run.json").read_text()
+    wait_until(lambda: all(map(has_ended, children)), 30)  # Python's resource trackers end just after their parent.
+    assert not list(temporary.iterdir())
+    assert not (tmp_path / "sitecustomize.py.log").exists()

@@ -55,17 +55,16 @@ def scene(tmp_path, first_export, fresh_hashes):
     return Scene(tmp_path, first_export, fresh_hashes)
 
 
-@pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGINT])
-def test_a_killed_run_leaves_no_process_and_the_next_resumes(scene, blow):
+def test_a_killed_run_leaves_no_process_and_the_next_resumes(scene):
     process = start(*scene.arguments, private_server=True)
     wait_until(lambda: len(list(scene.home.glob("stages/features/*/batch.json"))) == 2)
     children = process.children(recursive=True)
-    process.send_signal(blow)
-    _, errors = process.communicate()
+    process.kill()
+    process.communicate()
 
     assert len(children) >= 2
     wait_until(lambda: all(map(has_ended, children)), 30)
-    assert process.returncode == -9 if blow == signal.SIGKILL else errors == "lemmend: interrupted\n"
+    assert process.returncode == -signal.SIGKILL
     assert scene.recovers().documents["processed"] == 0
 
 
@@ -116,11 +115,12 @@ def test_a_second_run_waits_for_the_first_and_finds_the_work_done(scene, monkeyp
         return real(*given)
 
     monkeypatch.setattr(validate, "read_shard", while_another_starts)
-    first, second = scene.recovers(), json.loads(others[0].communicate()[0])
+    first, second = scene.run(), json.loads(others[0].communicate()[0])
     assert (first.documents["processed"], second["documents"]["processed"]) == (2, 0)
     # So does a run that was already in the flow when its turn came.
     third = ingest([str(scene.input)], str(scene.artifacts), workers=0)
     assert (Path(second["export"]), third.export, third.documents["processed"]) == (first.export, first.export, 0)
+    scene.recovers()
 
 
 def test_a_passing_input_error_is_retried(scene, monkeypatch):
@@ -193,15 +193,16 @@ def hangs(draft):
 """
 
 
-@pytest.mark.usefixtures("prefect_server")
-def test_ctrl_c_does_not_wait_for_a_shard(tmp_path):
+def test_ctrl_c_does_not_wait_for_a_shard_and_leaves_no_process(tmp_path):
     (tmp_path / "hanging.py").write_text(HANGS)
     (tmp_path / "lemmend.toml").write_text('[plugins]\nmodules = ["hanging"]')
-    process = start("run", corpus(tmp_path / "ponds", 1), cwd=tmp_path)
+    process = start("run", corpus(tmp_path / "ponds", 1), private_server=True, cwd=tmp_path)
     try:
         wait_until((tmp_path / "began").exists)
+        children = process.children(recursive=True)
         process.send_signal(signal.SIGINT)
         assert process.communicate(timeout=120)[1] == "lemmend: interrupted\n"
+        wait_until(lambda: all(map(has_ended, children)), 30)
     finally:
         if process.poll() is None:
             process.kill()

@@ -1,16 +1,16 @@
 from __future__ import annotations
 
 import getpass
-import itertools
 import json
 import socket
 import urllib.error
 import urllib.request
+from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from runs import corpus, has_ended, parquet_hashes, settings, small_shards, start, story, wait_until
+from runs import corpus, parquet_hashes, settings, small_shards, story
 
 import lemmend
 from lemmend.files import sha256_of
@@ -34,6 +34,8 @@ def test_the_manifest_records_every_file_and_gate(export):
     assert [(gate["stage"], gate["passed"], gate["documents"]) for gate in manifest["gates"]] == [
         (stage, True, 13) for stage in STAGES
     ]
+    table = Path(json.loads((export.path.parents[1] / "last-run.json").read_bytes())["inputs"][0], "d00.pos")
+    assert manifest["inputs"][0]["hashes"] == {"d00.pos": sha256_of(table)}
     assert manifest["input_rows"] == 12 * 24 + 27
     edits = export.pandas("edits").groupby("rule")["doc_id"]
     assert {r["rule"]: (r["count"], r["documents"]) for r in manifest["repairs"]} == {
@@ -103,15 +105,6 @@ def test_a_configured_server_shows_the_run_with_its_gates(make_export, tmp_path)
         assert "letters-accounted-for" in artifacts[key("on {show}", "clean-gate")].data
         assert key("ponds", "clean-gate") == "lemmend-ponds-clean-gate"
 
-        def tasks():
-            found = [t for t in client.read_task_runs(sort="EXPECTED_START_TIME_DESC") if t.flow_run_id == run.id]
-            return len(found) == 13 and all(task.state.is_completed() for task in found) and found
-
-        names = {task.id: task.name for task in wait_until(tasks)}
-        edges = {(names[i.id], task.name) for task in tasks() for inputs in task.task_inputs.values() for i in inputs}
-        chain = ["find documents", *(name for stage in STAGES for name in (stage, f"{stage} gate")), "finish"]
-        assert set(itertools.pairwise(chain)) <= edges
-
 
 def test_the_private_server_wants_its_password_and_allows_no_other_origin(prefect_server):
     assert prefect_server.startswith("http://127.0.0.1:")
@@ -120,32 +113,3 @@ def test_the_private_server_wants_its_password_and_allows_no_other_origin(prefec
         urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request)
     assert refusal.value.code == 401
     assert refusal.value.headers.get("Access-Control-Allow-Origin") is None
-
-
-WATCH_SOCKETS = """
-import sys
-def watch(event, arguments):
-    host = {"socket.connect": lambda: arguments[1][0], "socket.getaddrinfo": lambda: arguments[0]}.get(event)
-    if host and host() not in ("127.0.0.1", b"127.0.0.1"):
-        print("contacted", host(), file=open(__file__ + ".log", "a"), flush=True)
-        raise OSError("blocked")
-sys.addaudithook(watch)
-"""
-
-
-def test_with_no_server_a_run_is_quiet_stays_on_loopback_and_leaves_nothing_behind(first_export, tmp_path):
-    folder, temporary = tmp_path / "ponds", tmp_path / "tmp"
-    temporary.mkdir()
-    (tmp_path / "sitecustomize.py").write_text(WATCH_SOCKETS)
-    env = {"TMPDIR": str(temporary), "PYTHONPATH": str(tmp_path)}
-    process = start("run", folder, "--artifacts", tmp_path / "own", "--json", private_server=True, env=env)
-    children = wait_until(lambda: len(found := process.children(recursive=True)) >= 2 and found)
-    output, errors = process.communicate()
-
-    assert (process.returncode, errors) == (0, "")
-    wait_until(lambda: all(map(has_ended, children)), 30)  # Python's resource trackers end just after their parent.
-    assert not list(temporary.iterdir())
-    assert not (tmp_path / "sitecustomize.py.log").exists()
-    export = json.loads(output)["export"]
-    assert parquet_hashes(export) == parquet_hashes(first_export)
-    assert lemmend.open(export).manifest["inputs"][0]["hashes"] == {"d00.pos": sha256_of(folder / "d00.pos")}

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import itertools
 import signal
 import sys
 import urllib.request
@@ -11,6 +12,7 @@ from runs import call, corpus, has_ended, start, story, wait_until
 from tables import write
 
 import lemmend
+from lemmend.settings import STAGE_NAMES
 from lemmend.store import Store
 
 PREFECT = [sys.executable, "-P", "-m", "prefect", "--no-prompt"]
@@ -24,17 +26,35 @@ kwargs = { column = "tokens", min_value = 5 }
 """
 
 
-def test_a_scheduled_run_fires_and_picks_up_a_new_file(tmp_path, first_export):
+def task_graph(address, password):
+    """Each task of the server's finished run, paired with each that waited for it."""
+    from prefect.client.orchestration import SyncPrefectClient
+
+    with SyncPrefectClient(f"{address}/api", auth_string=password) as client:
+
+        def tasks():
+            found = client.read_task_runs()
+            last = [task for task in found if task.name == "finish" and task.state.is_completed()]
+            return last and [task for task in found if task.flow_run_id == last[0].flow_run_id]
+
+        found = wait_until(tasks, pause=0.5)
+    names = {task.id: task.name for task in found}
+    return {(names[before.id], task.name) for task in found for given in task.task_inputs.values() for before in given}
+
+
+def test_a_scheduled_run_fires_picks_up_a_new_file_and_shows_its_tasks(tmp_path, first_export):
     folder, store = tmp_path / "ponds", Store(tmp_path / "out/ponds")
     options = ("--cron", "* * * * *", "--artifacts", "out", "--workers", "0")
     process = start("serve", "ponds", *options, private_server=True, cwd=tmp_path)
     try:
-        told = dict(process.stdout.readline().split(maxsplit=1) for _ in range(4))
+        told = dict(process.stdout.readline().strip().split(maxsplit=1) for _ in range(4))
         write(folder, {"new": story(7)})
-        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(told["UI"].strip()) as page:
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(told["UI"]) as page:
             assert b"<html" in page.read()
         wait_until(lambda: store.current() != first_export or process.poll() is not None, 300)
         assert lemmend.open(store.path).arrow("documents")["doc_id"].to_pylist() == ["d00", "d01", "d02", "new"]
+        chain = ["find documents", *(name for stage in STAGE_NAMES for name in (stage, f"{stage} gate")), "finish"]
+        assert set(itertools.pairwise(chain)) <= task_graph(told["UI"], told["Password"])
     finally:
         children = process.children(recursive=True)
         process.send_signal(signal.SIGINT)
