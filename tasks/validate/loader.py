@@ -36,6 +36,8 @@ def unchanged_bytes(path: Path, sha256: str) -> bytes:
 
 
 class Loader:
+    """A document is known by its place in `sources`, which the column `doc` of the rows holds too."""
+
     def __init__(self, sources: Sequence[Source], options: ReadOptions) -> None:
         self.sources, self.options = sources, options
         self.faults: dict[int, Fault] = {}
@@ -94,6 +96,7 @@ class Loader:
             self._look_closely(docs[0])
 
     def _look_closely(self, doc: int) -> None:
+        """Give a file that only seemed plain to the general reader, which finds its rows or the line of its fault."""
         source, out = self.sources[doc], io.BytesIO()
         try:
             contents = spool_file(source.path, "", out, self.options)

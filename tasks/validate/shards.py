@@ -6,6 +6,7 @@ import hashlib
 import json
 import sys
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -38,35 +39,47 @@ DOCUMENTS = pa.schema(
 )
 # The id of a table in memory that has no column for it.
 UNNAMED = "document"
-# A document's place in the shard, its id, hash, source text and metadata.
-Described = tuple[int, str, str, str | None, Record]
+
+
+class _Document(NamedTuple):
+    place: int  # among those that were checked
+    doc_id: str
+    sha256: str
+    text: str | None
+    record: Record
 
 
 def read_shard(sources: Sequence[Source], options: ReadOptions) -> tuple[Shard, list[Refusal]]:
     checked, faults = Loader(sources, options).checked()
-    texts: dict[int, str] = {}
-    records = [source.metadata for source in sources]
-    late: dict[int, Refusal] = {}
+    refused = {doc: fault.refusal(sources[doc].doc_id, sources[doc].file) for doc, fault in faults.items()}
+    documents = []
     for doc, source in enumerate(sources):
-        if source.text and doc not in faults:
-            try:
-                texts[doc] = decode(unchanged_bytes(source.text.path, source.text.sha256), options)
-            except Unreadable as error:
-                if error.fault.check == "encoding":
-                    records[doc] = records[doc] | {"source_text_unread": f"line {error.fault.line}: {error}"}
-                else:
-                    late[doc] = error.fault.refusal(source.doc_id, source.text.label)
-    cut = dict(cut_tables(checked, texts)) if checked else {}
-    refused = {doc: fault.refusal(sources[doc].doc_id, sources[doc].file) for doc, fault in (faults | cut).items()}
-    refusals = [refusal for _, refusal in sorted((refused | late).items())]
-    kept = {doc: source for doc, source in enumerate(sources) if doc not in refused and doc not in late}
-    if checked is None or not kept:
+        try:
+            if doc not in refused:
+                documents.append(_Document(doc, source.doc_id, source.fingerprint, *_text_and_record(source, options)))
+        except Unreadable as error:
+            refused[doc] = error.fault.refusal(source.doc_id, source.text.label if source.text else source.file)
+    if checked:
+        for doc, fault in cut_tables(checked, {one.place: one.text for one in documents if one.text is not None}):
+            refused[doc] = fault.refusal(sources[doc].doc_id, sources[doc].file)
+    refusals = [refused[doc] for doc in sorted(refused)]
+    if checked is None or len(refused) == len(sources):
         return Shard(DOCUMENTS.empty_table(), CHECKED_TOKENS.empty_table()), refusals
-    if cut or late:
-        shard, more = read_shard(list(kept.values()), options)
+    if len(refused) > len(faults):  # The tokens still hold documents that were refused for their source text.
+        shard, more = read_shard([source for doc, source in enumerate(sources) if doc not in refused], options)
         return shard, refusals + more
-    described = [(doc, kept[doc].doc_id, kept[doc].fingerprint, texts.get(doc), records[doc]) for doc in kept]
-    return Shard(_documents(checked, described), checked.tokens), refusals
+    return Shard(_documents(checked, documents), checked.tokens), refusals
+
+
+def _text_and_record(source: Source, options: ReadOptions) -> tuple[str | None, Record]:
+    """A document goes on without a source text that cannot be decoded, and its metadata says why."""
+    if not source.text:
+        return None, source.metadata
+    data = unchanged_bytes(source.text.path, source.text.sha256)
+    try:
+        return decode(data, options), source.metadata
+    except Unreadable as error:
+        return None, source.metadata | {"source_text_unread": f"line {error.fault.line}: {error}"}
 
 
 def from_table(table: pa.Table, options: ReadOptions, mask_ids: bool = True) -> Shard:
@@ -88,8 +101,8 @@ def from_table(table: pa.Table, options: ReadOptions, mask_ids: bool = True) -> 
     for doc, fault in (faults | checked.faults).items():
         row = f", row {fault.line}" if fault.line else ""
         raise LemmendError(f"Document {shown(ids[doc])}{row}: {fault.reason.replace('on line', 'in row')}")
-    described: list[Described] = [(doc, ids[doc], sha256, None, {}) for doc, sha256 in enumerate(_hashes(checked))]
-    return Shard(_documents(checked, described), checked.tokens)
+    documents = [_Document(doc, ids[doc], sha256, None, {}) for doc, sha256 in enumerate(_hashes(checked))]
+    return Shard(_documents(checked, documents), checked.tokens)
 
 
 def line_of(source: Source, source_row: int) -> int | None:
@@ -106,8 +119,8 @@ def _hashes(checked: Checked) -> Iterator[str]:
     return (hashlib.sha256(rows.as_buffer()).hexdigest() for rows in joined(text, checked.counts, ""))
 
 
-def _documents(checked: Checked, described: Sequence[Described]) -> pa.Table:
-    docs, ids, hashes, texts, records = zip(*described, strict=True)
+def _documents(checked: Checked, documents: Sequence[_Document]) -> pa.Table:
+    docs, ids, hashes, texts, records = zip(*documents, strict=True)
     places = np.array(docs)
     others = [{name: value for name, value in record.items() if name not in OWN_COLUMNS} for record in records]
     for place in np.flatnonzero(checked.guessed[places]):

@@ -32,11 +32,6 @@ class Source:
         """In bytes, as a plain table."""
         return self.extent.size
 
-    @property
-    def rows(self) -> int:
-        """The rows of its table; in CoNLL-U, also those that are no words."""
-        return self.extent.rows
-
 
 @dataclass(frozen=True)
 class Inventory:

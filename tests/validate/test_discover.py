@@ -110,10 +110,10 @@ def test_a_folder_or_file_that_may_not_be_read_is_refused_by_name(read, monkeypa
 
 
 @pytest.mark.skipif(os.name != "posix", reason="Windows has no change time")
-def test_only_files_that_are_fresh_or_changed_are_hashed_again(tmp_path, monkeypatch):
+def test_only_files_that_are_fresh_or_changed_are_read_again(tmp_path, monkeypatch):
     folder, hashed = write(tmp_path / "in", {"a": "cat", "b": "dog"}), []
-    sha256_of = scratch.sha256_of
-    monkeypatch.setattr(scratch, "sha256_of", lambda path: hashed.append(path.name) or sha256_of(path))
+    opened = Path.open
+    monkeypatch.setattr(Path, "open", lambda path, *a, **k: hashed.append(path.name) or opened(path, *a, **k))
 
     def run():
         hashed.clear()

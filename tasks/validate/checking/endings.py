@@ -37,8 +37,7 @@ def cut_tables(checked: Checked, texts: Mapping[int, str]) -> Iterator[tuple[int
         if re.search(r"[.!?…][\W_]*$", "".join(words[-3:])[-ANCHOR:]) or not source.startswith(table[:ANCHOR]):
             continue
         end = source.find(table[-ANCHOR:], max(len(table) - 2 * ANCHOR, 0)) + min(len(table), ANCHOR)
-        if table[-ANCHOR:] in source[:end] and end < min(
-            LEAST_SHARE * len(source), len(source) - LEAST_MISSING_LETTERS
-        ):
+        stops_early = end < min(LEAST_SHARE * len(source), len(source) - LEAST_MISSING_LETTERS)
+        if stops_early and table[-ANCHOR:] in source[:end]:
             reason = f"the table stops in mid-sentence, {end / len(source):.0%} of the way through its source text"
             yield doc, Fault("cut-off", f"{reason}; {ADVICE}", int(checked.lines[bounds[doc + 1] - 1]))

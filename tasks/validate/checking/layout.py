@@ -20,12 +20,10 @@ LONGEST_RANGE = 100
 def words_of(rows: pa.Table, sids: Ints, tids: Ints) -> tuple[Bools, dict[str, pa.Array]]:
     """Which rows are words, and the columns `spacing` (1, 0 or UNKNOWN), `new_paragraph` and `written`.
 
-    CoNLL-U and udpipe have rows that are no words: `3.1` is a word that was left unsaid, and `3-4` gives the written
-    form of words 3 and 4. Where that is the words end to end (`ca`, `n't`), no space parts them. Otherwise (`de`,
-    `le`), `written` has the form for the first word (`du`) and is empty for the others.
+    CoNLL-U and udpipe have rows that are no words: `3.1` is a word that was left unsaid, and the range `3-4` gives the
+    written form of words 3 and 4.
     """
-    count = rows.num_rows
-    words, spacing, written = np.ones(count, np.bool_), _spacing(rows), pa.nulls(count, WORD)
+    words, spacing, written = np.ones(len(rows), np.bool_), _spacing(rows), pa.nulls(len(rows), WORD)
     new_paragraph = rows_matching(rows["misc"], "NewPar=Yes")
     if not pa.types.is_integer(rows["tid"].type) and (tids < 0).any():
         first = whole_numbers(rows["tid"], r"^(?P<number>\d{1,9})-\d+$")
@@ -34,24 +32,36 @@ def words_of(rows: pa.Table, sids: Ints, tids: Ints) -> tuple[Bools, dict[str, p
         spans = np.flatnonzero((first >= 0) & (last > first) & (last - first < LONGEST_RANGE) & untagged)
         words = ~(rows_matching(rows["tid"], r"^\d+\.[1-9]\d?$") & numbers(rows["misc"].is_valid()))
         words[spans] = False
+        # A paragraph that opens on such a row opens with the next word.
         new_paragraph[words] = np.diff(np.cumsum(new_paragraph)[words], prepend=0) > 0
 
         # A range tells something only where its words follow it.
         docs, sizes = numbers(rows["doc"]), (last - first + 1)[spans]
-        ends = np.minimum(spans + sizes, count - 1)
+        ends = np.minimum(spans + sizes, len(rows) - 1)
         followed = (docs[ends] == docs[spans]) & (sids[ends] == sids[spans]) & (tids[ends] == last[spans])
         followed &= (spans + sizes == ends) & ~rows_matching(rows["token"], "^_?$", null=True)[spans]
-        spans, sizes, ends = spans[followed], sizes[followed], ends[followed]
-        inside, forms = ranges(spans + 1, sizes), whole(rows["token"].take(spans).cast(pa.string()))
-        glued = numbers(pc.equal(joined(whole(rows["token"].take(inside).cast(pa.string())), sizes, ""), forms))
-        spacing[inside] = np.repeat(np.where(glued, 0, UNKNOWN), sizes)
-        spacing[ends] = spacing[spans]
-
-        codes = np.full(count, -1, np.int32)
-        codes[inside[np.repeat(~glued, sizes)]] = len(forms)
-        codes[spans[~glued] + 1] = np.flatnonzero(~glued)
-        written = recoded(codes, pa.concat_arrays([forms, pa.array([""])]))
+        written = _read_ranges(rows["token"], spans[followed], sizes[followed], spacing)
     return words, {"spacing": pa.array(spacing), "new_paragraph": pa.array(new_paragraph), "written": written}
+
+
+def _read_ranges(tokens: pa.ChunkedArray, spans: Ints, sizes: Ints, spacing: Ints) -> pa.Array:
+    """The column `written`, for ranges in the rows `spans` with `sizes` words each. Fills in their words' `spacing`.
+
+    The last word takes the range's own spacing. Words that spell the range have no space between them:
+
+        token     can't  ca  n't     du  de  le
+        spacing   1      0   1       1   ?   1
+        written   -      -   -       -   du  ""
+    """
+    inside, forms = ranges(spans + 1, sizes), whole(tokens.take(spans).cast(pa.string()))
+    glued = numbers(pc.equal(joined(whole(tokens.take(inside).cast(pa.string())), sizes, ""), forms))
+    spacing[inside] = np.repeat(np.where(glued, 0, UNKNOWN), sizes)
+    spacing[spans + sizes] = spacing[spans]
+
+    codes = np.full(len(tokens), -1, np.int32)
+    codes[inside[np.repeat(~glued, sizes)]] = len(forms)
+    codes[spans[~glued] + 1] = np.flatnonzero(~glued)
+    return recoded(codes, pa.concat_arrays([forms, pa.array([""])]))
 
 
 def _spacing(rows: pa.Table) -> Ints:

@@ -75,6 +75,7 @@ def check(rows: pa.Table, ids: list[str], bare: Bools, options: ReadOptions) -> 
 
 
 def _counted_from_one(count: Ints, restarts: Bools) -> Ints:
+    """A running count, begun again at each restart: 4 5 6 7 8, restarting at the 4 and the 7, gives 1 2 3 1 2."""
     starts = np.flatnonzero(restarts)
     return count - np.repeat(count[starts] - 1, np.diff(starts, append=len(count)))
 
@@ -107,6 +108,7 @@ def _numbered(rows: pa.Table, faults: dict[int, Fault]) -> pa.Table:
 
 
 def _ordered(rows: pa.Table, faults: dict[int, Fault]) -> pa.Table:
+    """The rows by document, `sid` and `tid`. Most tables come so, and need no sort."""
     docs = numbers(rows["doc"])
     keys = (numbers(rows["sid"]).astype(np.int64) << 32) + numbers(rows["tid"])
     if ((docs[1:] > docs[:-1]) | ((docs[1:] == docs[:-1]) & (keys[1:] > keys[:-1]))).all():

@@ -34,6 +34,8 @@ def companion_key(place: str) -> Key | None:
 
 
 class Companions:
+    """The files that hold no tokens. Those that no document asks for, and so are not `used`, count as skipped."""
+
     def __init__(self, others: list[Scan], options: ReadOptions) -> None:
         self.options = options
         self.files = {key: scan for scan in others if (key := companion_key(scan.file.place))}
@@ -48,10 +50,9 @@ class Companions:
         stored = {record.get("id"): metadata.tidy(record.items()) for record in scan.contents.records}
         alone = len(scan.contents.extents) == 1
         for extent in scan.contents.extents:
-            names = (extent.doc_id, scan.file.stem) if alone and self.files else (extent.doc_id,)
-            if source := self._source(
-                scan, extent, carrel, tuple(map(metadata.composed, names)), stored.get(extent.doc_id, {})
-            ):
+            known_as = (extent.doc_id, scan.file.stem) if alone and self.files else (extent.doc_id,)
+            names = tuple(map(metadata.composed, known_as))
+            if source := self._source(scan, extent, carrel, names, stored.get(extent.doc_id, {})):
                 yield source
 
     def _find(self, carrel: str, kind: str, names: tuple[str, ...]) -> Scan | None:

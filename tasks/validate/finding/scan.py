@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,6 @@ from lemmend.settings import ReadOptions
 from lemmend.tasks.validate.faults import CHANGED, Fault, NoTable, Unreadable, UnreadableForNow, over_limit
 from lemmend.tasks.validate.finding.files import CARREL_DATABASES, File
 from lemmend.tasks.validate.finding.scratch import Scratch
-from lemmend.tasks.validate.loader import unchanged_bytes
 from lemmend.tasks.validate.reading import plain
 from lemmend.tasks.validate.reading.formats import Contents, spool_file
 from lemmend.tasks.validate.reading.spool import Extent
@@ -29,9 +29,10 @@ class Scan:
 
 
 def scan(file: File, scratch: Scratch, options: ReadOptions) -> Scan:
-    sha256, found = file.sha256 or scratch.sha256(file.path), None
     if file.size <= plain.MAX_BYTES and options.encoding == "utf-8" and not options.columns:
-        found = scratch.value(scratch.key(sha256), lambda: plain.extent_of(unchanged_bytes(file.path, sha256), sha256))
+        sha256, found = scratch.of_file(file.path, _hash_and_extent)
+    else:
+        sha256, found = file.sha256 or scratch.sha256(file.path), None
     if not found:
         return _spooled(file, sha256, scratch, options)
     extent = Extent(*found)
@@ -41,7 +42,15 @@ def scan(file: File, scratch: Scratch, options: ReadOptions) -> Scan:
     return Scan(file, sha256, Contents([extent]))
 
 
+def _hash_and_extent(path: Path) -> tuple[str, Extent | None]:
+    data = path.read_bytes()
+    sha256 = hashlib.sha256(data).hexdigest()
+    return sha256, plain.extent_of(data, sha256)
+
+
 def _spooled(file: File, sha256: str, scratch: Scratch, options: ReadOptions) -> Scan:
+    """The scratch folder keeps the spool and, as JSON, the file's `Contents` or its fault."""
+
     def make(folder: Path) -> dict[str, Any]:
         try:
             with (folder / SPOOL).open("wb") as out:
@@ -50,7 +59,7 @@ def _spooled(file: File, sha256: str, scratch: Scratch, options: ReadOptions) ->
             raise
         except Unreadable as error:
             (folder / SPOOL).unlink()
-            found = {"fault": error.fault, "other": isinstance(error, NoTable)}
+            found = {"fault": error.fault, "no_table": isinstance(error, NoTable)}
         if sha256_of(file.path) != sha256:
             raise Unreadable(*CHANGED)
         return found
@@ -58,7 +67,7 @@ def _spooled(file: File, sha256: str, scratch: Scratch, options: ReadOptions) ->
     key = scratch.key("spool", sha256, file.name)
     found, _ = scratch.with_files(key, make)
     if "fault" in found:
-        if found["other"] and not _promised(file, Fault(*found["fault"])):
+        if found["no_table"] and not _promised(file, Fault(*found["fault"])):
             return Scan(file, sha256)
         raise Unreadable(*found["fault"])
     faults = {doc_id: Fault(*fault) for doc_id, fault in found["faults"].items()}

@@ -43,23 +43,22 @@ class Scratch:
         return digest_of([self._salt, parts])[:32]
 
     def sha256(self, path: Path) -> str:
-        """A file's hash, remembered by its inode, size and times, as git does.
+        return str(self.of_file(path, sha256_of))
+
+    def of_file(self, path: Path, learn: Callable[[Path], Any]) -> Any:
+        """What `learn` finds in a file, remembered by the file's inode, size and times, as git does.
 
         Any write moves the change time, which no program can set back. Windows reports the creation time in its place.
         """
         status = path.stat()
         times = status.st_mtime_ns, status.st_ctime_ns
         if os.name != "posix" or time.time_ns() - max(times) < SETTLED_NS:
-            return sha256_of(path)
-        key = self.key(str(path), status.st_ino, status.st_size, times)
-        return str(self.value(key, lambda: sha256_of(path)))
-
-    def value(self, key: str, make: Callable[[], Any]) -> Any:
-        """For an answer that needs no files."""
+            return learn(path)
+        key = self.key(learn.__name__, str(path), status.st_ino, status.st_size, times)
         if key in self._known:
             self._used[key] = self._known[key]
         else:
-            self._used[key], self._changed = (make(), {}), True
+            self._used[key], self._changed = (learn(path), {}), True
         return self._used[key][0]
 
     def with_files(self, key: str, make: Callable[[Path], Any]) -> tuple[Any, dict[str, str]]:

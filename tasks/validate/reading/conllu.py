@@ -22,6 +22,14 @@ CUT_OFF = "[\t|](?:" + "|".join(NO_SPACE[:length] for length in range(len(NO_SPA
 
 
 def read(batches: Iterator[Lines], head: str, stem: str) -> Reading:
+    """Running counts of the marks give each line its document and sentence; a word opens one where the count rose.
+
+        line    #newdoc  1 The  2 end  (blank)  1 Next
+        breaks  1        1      1      2        2
+        sid     0        1      1      1        2
+
+    The document, sentence and paragraph that a batch leaves open are carried to the next.
+    """
     # A file with neither SpaceAfter nor the text says nothing about spacing.
     spaced = "SpaceAfter=" in head or "# text" in head
     doc_id, documents, sid, in_sentence, opens_paragraph = stem, 0, 0, False, False

@@ -25,32 +25,23 @@ def extent_of(data: bytes, sha256: str) -> Extent | None:
     if not start or data.endswith(b"\t") or (b"\r" in data and data.count(b"\r") != data.count(b"\r\n")):
         return None
     doc_id = start[1].decode(errors="replace")
-    rows = _count_rows(data, b"\n" + start[1] + b"\t")
-    if not rows or "\ufffd" in doc_id or not doc_id.strip():
+    rows = int(np.count_nonzero(np.frombuffer(data, np.uint8)[:-1] == ord("\n")))
+    if data.count(b"\n" + start[1] + b"\t") != rows or "\ufffd" in doc_id or not doc_id.strip():
         return None
     return Extent(doc_id, sha256, len(data), rows, line=2, bare=True, pieces=[])
-
-
-def _count_rows(data: bytes, prefix: bytes) -> int:
-    """The number of line ends but the last, if `prefix` stands at each; else 0."""
-    if len(data) < 20_000:
-        rows = data.count(b"\n", 0, -1)
-        return rows if data.count(prefix) == rows else 0
-    # Unlike bytes.count, this lets other threads run.
-    ends = np.flatnonzero(np.frombuffer(data, np.uint8)[:-1] == ord("\n"))
-    windows = np.ndarray(len(data) - len(prefix) + 1, f"S{len(prefix)}", data, strides=(1,))
-    return len(ends) if ends[-1] < len(windows) and (windows[ends] == prefix).all() else 0
 
 
 def parse(files: Sequence[bytes]) -> pa.Table | None:
     """The rows of all the files; None if one of them needs a closer look."""
     bodies = [memoryview(data)[data.index(b"\n") + 1 :] for data in files]
     try:
-        return csv.read_csv(
+        table = csv.read_csv(
             pa.BufferReader(bodies[0] if len(bodies) == 1 else b"\n".join(bodies)),
             csv.ReadOptions(column_names=COLUMNS, use_threads=False, block_size=32 << 20),
             csv.ParseOptions(delimiter="\t", quote_char=False),
-            csv.ConvertOptions(column_types=TYPES, include_columns=list(TYPES), null_values=[]),
+            csv.ConvertOptions(column_types=TYPES, include_columns=list(TYPES), null_values=[], check_utf8=False),
         )
+        table.validate(full=True)  # This checks the UTF-8 of each distinct string, and not of each cell.
     except pa.ArrowInvalid:
         return None
+    return table

@@ -10,6 +10,7 @@ import hashlib
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import IO, Any, NamedTuple
 
 import numpy as np
@@ -87,6 +88,7 @@ class Spool:
         return rows.filter(~unfit) if unfit.any() else rows
 
     def _add(self, rows: pa.Table) -> None:
+        """Write one batch, sorted by document, and note each document's piece of it."""
         if sum(_size(rows[role]) for role in CELLS) > MAX_BATCH_BYTES:
             reason = f"{rows.num_rows:,} rows unpack to more than {MAX_BATCH_BYTES:,} bytes"
             raise Unreadable("too-large", reason, rows["line"][0].as_py())
@@ -98,9 +100,8 @@ class Spool:
         data, lines, at = bytes_of(text), numbers(rows["line"]), self.out.tell()
         self.out.writelines((data, lines.tobytes()))
         bounds, starts = offsets(numbers(pc.binary_length(text))), np.flatnonzero(run_starts(codes)).tolist()
-        for name, start, end in zip(
-            ids.take(codes[starts]).to_pylist(), starts, [*starts[1:], len(codes)], strict=True
-        ):
+        names = ids.take(codes[starts]).to_pylist()
+        for name, (start, end) in zip(names, pairwise([*starts, len(codes)]), strict=True):
             own = data[bounds[start] : bounds[end]]
             document = self.documents.setdefault(name, _Document(_digest(name, self.bare)))
             document.digest.update(own)
@@ -169,6 +170,7 @@ def _size(column: pa.ChunkedArray) -> int:
 
 
 def _written(column: pa.ChunkedArray, ends_row: bool) -> pa.Array:
+    """Each cell as it stands in the spool. Null, whose code is -1, takes the first string, which is empty."""
     codes, strings = encoded(column)
     quoted = pc.binary_join_element_wise('"', pc.replace_substring(strings, '"', '""'), '"', "")
     cells = pc.if_else(pc.match_substring_regex(strings, r'^$|["\t\r\n\x{feff}]'), quoted, strings)
