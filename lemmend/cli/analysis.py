@@ -10,6 +10,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
+from lemmend.cli.arguments import add_export_argument
 from lemmend.terminal import printable
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 
 def add_scope_arguments(parser: argparse.ArgumentParser, zone: str, required: bool = False) -> None:
-    parser.add_argument("export", metavar="EXPORT", help="an export or a release")
+    add_export_argument(parser)
     parser.add_argument(
         "--where",
         action="append",

@@ -9,6 +9,10 @@ from typing import Any
 from lemmend.store import DEFAULT_ARTIFACTS
 
 
+def add_export_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("export", metavar="EXPORT", help="an export, a release or a corpus's folder: a path or a URL")
+
+
 def add_corpus_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--artifacts", type=Path, default=DEFAULT_ARTIFACTS, metavar="DIR", help="where runs write (default: artifacts)"
@@ -27,19 +31,8 @@ def add_job_arguments(parser: argparse.ArgumentParser) -> None:
 
 def job_options(args: argparse.Namespace) -> dict[str, Any]:
     """The arguments of `Job.of` but the inputs, as plain values."""
-    names = (
-        "artifacts",
-        "name",
-        "config",
-        "encoding",
-        "workers",
-        "dask",
-        "allow_shrink",
-        "until",
-        "redo_from",
-        "publish",
-    )
-    given = {name: getattr(args, name, None) for name in names}
+    names = ["artifacts", "name", "config", "encoding", "workers", "dask", "publish"]
+    given = {name: getattr(args, name, None) for name in (*names, "allow_shrink", "until", "redo_from")}
     return {
         name: str(value) if isinstance(value, Path) else value for name, value in given.items() if value is not None
     }

@@ -12,7 +12,7 @@ from rich.console import Console
 
 from lemmend.tasks.run.progress import PROGRESS, Progress
 from lemmend.tasks.run.result import Result
-from lemmend.terminal import printable
+from lemmend.terminal import counted, printable
 
 MOST_LINES = 8
 
@@ -51,10 +51,6 @@ def shown_progress() -> Iterator[None]:
         PROGRESS.reset(token)
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def some(names: Sequence[str], most: int = 5) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
@@ -76,9 +72,8 @@ def summary(manifest: Mapping[str, Any], counts: Mapping[str, int]) -> list[tupl
         rows += [("Text", f"{counted(manifest['input_rows'], 'input row')} became {made}")]
         width = len(f"{tables['edits']:,}")
         repairs = [f"{repair['count']:>{width},}  {repair['rule']}" for repair in manifest["repairs"]]
-        rows += _block(
-            "Repairs", repairs or ["none"], f"{tables['edits']:,} in all, by {counted(len(repairs), 'rule')}"
-        )
+        in_all = f"{tables['edits']:,} in all, by {counted(len(repairs), 'rule')}"
+        rows += _block("Repairs", repairs or ["none"], in_all)
     if gates := manifest["gates"]:
         rows += [("Gates", ", ".join(f"{gate['stage']} {_verdict(gate)}" for gate in gates))]
     refusals = [f"{_place(entry)}: {entry['reason']} [{entry['check']}]" for entry in manifest["quarantine"]]
@@ -96,7 +91,7 @@ def show_catalogue(endings: Mapping[str, Result | Exception]) -> None:
     width = max(map(len, endings))
     for name, ending in endings.items():
         if isinstance(ending, Exception):
-            line = " ".join(str(ending).split("\n")[:1]) or type(ending).__name__
+            line = str(ending).partition("\n")[0] or type(ending).__name__
         else:
             line = f"{ending.state}. Documents: {document_counts(ending.documents)}. {ending.export}"
         print(printable(f"{name:<{width}}  {line}"))
@@ -106,12 +101,13 @@ def history(entries: Sequence[Mapping[str, Any]]) -> list[tuple[str, str]]:
     """The last runs, the latest first."""
 
     def line(entry: Mapping[str, Any]) -> str:
-        told = [
+        told = (
             entry["export"] and f"export {entry['export']}",
             entry["documents"] and counted(entry["documents"], "document"),
-        ]
-        told += [entry["quarantined"] and f"{entry['quarantined']:,} quarantined"]
-        told += [entry["warnings"] and counted(entry["warnings"], "warning"), entry["reason"]]
+            entry["quarantined"] and f"{entry['quarantined']:,} quarantined",
+            entry["warnings"] and counted(entry["warnings"], "warning"),
+            entry["reason"],
+        )
         return f"{entry['created']}  {entry['status']:<11}  {', '.join(filter(None, told))}"
 
     return _block("History", list(map(line, reversed(entries))), f"{len(entries):,} runs in all; --json lists them")

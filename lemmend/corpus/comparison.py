@@ -139,16 +139,15 @@ def _compare_documents(old: pa.Table, new: pa.Table) -> tuple[list[str], list[st
 def _causes(aspects: tuple[str, ...], settings: dict[str, Any], code: dict[str, Any]) -> list[str]:
     """Everything that changed and can account for these aspects. A change to the features cannot alter the text."""
     repaired = not set(aspects) <= {"input", "features"}
-    stages = ["validate", "clean", "sentences"] if repaired else ["validate", "clean", "sentences", "features"]
+    stages = ["validate", "clean", "sentences", *([] if repaired else ["features"])]
+    bearing = [name for name in settings if not (repaired and name.startswith("features."))]
     beyond_input = aspects != ("input",)
     suspects = {
         "input": "input" in aspects,
         "corrections": "corrections" in aspects,
-        "settings": beyond_input and bool(settings),
+        "settings": beyond_input and bool(bearing),
         "code": beyond_input and any(f"stages.{stage}" in code for stage in stages),
     }
-    if repaired and all(name.startswith("features.") for name in settings):
-        suspects["settings"] = False
     return [cause for cause, holds in suspects.items() if holds] or ["code" if code else "unknown"]
 
 
@@ -197,11 +196,13 @@ def _changed_annotation(old: Corpus, new: Corpus, doc_id: str) -> Iterator[tuple
     """The same text, so sentences pair up. Each is shown with those of its labels that differ."""
     for place, (was, now) in enumerate(zip(_annotated(old, doc_id), _annotated(new, doc_id), strict=False)):
         if was != now:
-            shown = [
-                " ".join(label if label not in other else plain for plain, label in one if plain or label not in other)
-                for one, other in ((was, {label for _, label in now}), (now, {label for _, label in was}))
-            ]
-            yield place, shown[:1], shown[1:]
+            yield place, [_against(was, now)], [_against(now, was)]
+
+
+def _against(sentence: list[tuple[str, str]], other: list[tuple[str, str]]) -> str:
+    """The sentence in plain words, but with the labels that the other lacks: `until dusk/evening/NOUN .`"""
+    shared = {labelled for _, labelled in other}
+    return " ".join(filter(None, (plain if labelled in shared else labelled for plain, labelled in sentence)))
 
 
 def _annotated(corpus: Corpus, doc_id: str) -> Iterator[list[tuple[str, str]]]:

@@ -76,7 +76,11 @@ class Tokens:
         return in_zones(self.sentences, self.scope.zones) & self.scope.documents[self.owners]
 
     def find(self, terms: Sequence[Term]) -> Spans:
-        """The longest match from each token, within its sentence, but for those that lie inside an earlier one."""
+        """The longest match from each token, within its sentence, but for those that lie inside an earlier one.
+
+        Every possible start is an empty span, and each term lengthens the spans or drops them. In `big old dog`,
+        `ADJ{1,2}` leaves (0, 1), (0, 2) and (1, 2), and `NOUN` then (0, 3) and (1, 3), of which the first is kept.
+        """
         nothing = Spans(np.zeros(0, np.int64), np.zeros(0, np.int64))
         if not self.scope.touches(self.part):
             return nothing
@@ -103,7 +107,7 @@ class Tokens:
         return np.logical_and.reduce(found) if found else np.ones(self.bounds[-1], np.bool_)
 
     def _extended(self, spans: Spans, term: Term, meets: Bools) -> Spans:
-        """Each way to lengthen the spans by the term, in order."""
+        """Each way to lengthen the spans by the term, in order. A span is sorted as one number: its start, its end."""
         starts, ends = spans
         ways = [] if term.least else [starts << 32 | ends]
         for taken in range(1, term.most + 1):

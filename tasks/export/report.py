@@ -15,7 +15,7 @@ from lemmend.tasks.export.report_corpus import summarise
 from lemmend.tasks.export.report_history import summarise_history
 from lemmend.tasks.export.report_repairs import summarise_edits
 from lemmend.tasks.export.report_tables import Tables
-from lemmend.terminal import printable
+from lemmend.terminal import counted, printable
 from lemmend.text.catalogue import UNKNOWN, reasons
 from lemmend.text.rules import rules_of
 from lemmend.text.sentences import annotation
@@ -23,8 +23,8 @@ from lemmend.text.sentences import annotation
 # These two keep the page small whatever the corpus holds.
 LISTED = 200
 LONGEST_TEXT = 400
-# With more likely wrong edits than this for each token, the corpus needs a review before it is published.
-TOLERATED_ERROR = 0.01
+# With more than one likely wrong edit in so many tokens, the corpus needs a review before it is published.
+TOKENS_A_WRONG_EDIT = 100
 # No rule can get every capital of a lower-cased table right, and tags follow capitals. These count for no verdict.
 _GUESSES = {rule.name for module in annotation.RULE_MODULES for rule in rules_of(module)}
 
@@ -50,30 +50,25 @@ def write_report(target: Path, manifest: dict[str, Any], tables: Path | None) ->
 
 def _concerns(run: dict[str, Any], corpus: dict[str, Any], edits: dict[str, Any]) -> list[tuple[str, str]]:
     """All that stands between an export and "ready to publish", but for quarantine, each with its section."""
-    wrong, gone = edits["likely_wrong"], run["changes"]["removed"] if run["changes"] else 0
-    counted = [
+    gone = run["changes"]["removed"] if run["changes"] else 0
+    counts = [
         ("warnings", len(run["warnings"]), "warning", "from the gates"),
         ("unfit", len(run["unfit_corrections"]), "correction", "that could not be applied"),
         ("removals", edits["doubtful_removals"], "doubtful removal", "that nobody has reviewed"),
         ("changes", gone, "document", "gone since the last export"),
         ("outliers", corpus["outliers"]["count"], "document", "far from the others"),
         ("duplicates", corpus["duplicates"]["count"], "duplicate", "kept in the tables"),
-        *(
-            (f"oddity-{n}", odd["count"], "document", what)
-            for n, (what, odd) in enumerate(corpus["oddities"].items(), 1)
-        ),
     ]
-    found = [(section, f"{n:,} {noun}{'s' * (n > 1)} {rest}") for section, n, noun, rest in counted if n]
+    for number, (what, odd) in enumerate(corpus["oddities"].items(), 1):
+        counts.append((f"oddity-{number}", odd["count"], "document", what))
+    found = [(section, f"{counted(count, noun)} {rest}") for section, count, noun, rest in counts if count]
     if not run["settings"]["repair"]["mask_emails"]:
         found.append(("repairs", "E-mail addresses are not masked"))
-    if wrong is None:
+    wrong = sum(own.likely_wrong for name, own in edits["rules"].items() if name not in _GUESSES)
+    if edits["likely_wrong"] is None:
         found.append(("repairs", "The edits have no confidence, so the number of wrong ones is unknown"))
-    elif sum(own.likely_wrong for name, own in edits["rules"].items() if name not in _GUESSES) > TOLERATED_ERROR * max(
-        run["tables"]["tokens"], 1 / TOLERATED_ERROR
-    ):
-        found.append(
-            ("doubts", f"More than one likely wrong edit to words or breaks in {1 / TOLERATED_ERROR:.0f} tokens")
-        )
+    elif wrong > max(run["tables"]["tokens"] / TOKENS_A_WRONG_EDIT, 1):
+        found.append(("doubts", f"More than one likely wrong edit to words or breaks in {TOKENS_A_WRONG_EDIT} tokens"))
     return found
 
 

@@ -6,8 +6,9 @@ import argparse
 from pathlib import Path
 from typing import Any
 
+from lemmend.cli.arguments import add_export_argument
 from lemmend.errors import UsageError
-from lemmend.terminal import printable
+from lemmend.terminal import counted, printable
 
 FORMATS = ("pos", "conllu", "jsonl", "txt", "vrt")
 OTHER_EXTENSIONS = {"vert": "vrt", "conll": "conllu", "tsv": "", "json": ""}
@@ -19,7 +20,7 @@ def register(subparsers: Any) -> None:
         help="write the repaired text as token tables, CoNLL-U, JSON Lines, plain or vertical text, or passages",
         description="Write one file a document into the folder OUT, or one file if OUT ends in the format's name.",
     )
-    parser.add_argument("export", metavar="EXPORT", help="an export or a release")
+    add_export_argument(parser)
     parser.add_argument("out", metavar="OUT", help="a folder, a file such as corpus.conllu, or - for standard output")
     parser.add_argument("--to", choices=(*FORMATS, "carrel"), help="the format; by default, the extension of OUT")
     parser.add_argument("--zone", action="append", default=[], help="only this zone, or prose; may be repeated")
@@ -50,7 +51,7 @@ def run(args: argparse.Namespace) -> int:
             return 0
         write = output.write_file if extension in (*FORMATS, *OTHER_EXTENSIONS) else output.write_folder
         count = write(corpus, documents, out, FORMS[to][0], args.force)
-    print(f"Wrote {count:,} {'document' if count == 1 else 'documents'} to {printable(args.out)}")
+    print(f"Wrote {counted(count, 'document')} to {printable(args.out)}")
     return 0
 
 

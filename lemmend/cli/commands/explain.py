@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
+from lemmend.cli.arguments import add_export_argument
 from lemmend.terminal import printable
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ def register(subparsers: Any) -> None:
         help="show sentences before and after, with each edit and its reason",
         description="Show one sentence, or all of a document. In the input, ¶ marks a sentence break.",
     )
-    parser.add_argument("export", metavar="EXPORT", help="an export or a release")
+    add_export_argument(parser)
     parser.add_argument("doc_id", metavar="DOC_ID")
     parser.add_argument("sentence_id", type=int, nargs="?", metavar="SENTENCE_ID", help="from 1, as in the export")
     parser.add_argument("--json", action="store_true", help="print one JSON object a sentence")

@@ -35,12 +35,12 @@ def run(args: argparse.Namespace) -> int:
         print(f"There is no corpus under {args.artifacts}")
     for store in stores:
         with store.lock(lambda: print("Waiting for a run to end", file=sys.stderr)):
-            files = (
-                prune.old_exports(store, args.keep) + prune.files_under(store.unfinished) + prune.stage_tables(store)
-            )
-            files += (
-                prune.all_batches(store) + prune.files_under(store.scratch) if args.all else prune.dead_batches(store)
-            )
+            files = prune.old_exports(store, args.keep) + prune.stage_tables(store)
+            files += prune.files_under(store.unfinished)
+            if args.all:
+                files += prune.all_batches(store) + prune.files_under(store.scratch)
+            else:
+                files += prune.dead_batches(store)
             megabytes = prune.bytes_in(files) / 1e6
             if not args.dry_run:
                 prune.remove(files)

@@ -6,7 +6,8 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from lemmend.terminal import printable
+from lemmend.cli.arguments import add_export_argument
+from lemmend.terminal import counted, printable
 
 
 def register(subparsers: Any) -> None:
@@ -15,7 +16,7 @@ def register(subparsers: Any) -> None:
         help="rebuild the input tables from an export",
         description="Undo every edit, and write one .pos file a document. Masked e-mail addresses stay masked.",
     )
-    parser.add_argument("export", metavar="EXPORT", help="an export or a release")
+    add_export_argument(parser)
     parser.add_argument("out", type=Path, metavar="OUT_DIR", help="the folder to write to")
     parser.add_argument("--force", action="store_true", help="replace files of the same names")
     parser.set_defaults(handler=run)
@@ -28,5 +29,5 @@ def run(args: argparse.Namespace) -> int:
 
     corpus = Corpus(args.export)
     count = write_folder(corpus, restored(corpus), args.out, POS, args.force)
-    print(f"Restored {count:,} {'table' if count == 1 else 'tables'} to {printable(str(args.out))}")
+    print(f"Restored {counted(count, 'table')} to {printable(str(args.out))}")
     return 0

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from lemmend.cli.arguments import add_export_argument
 from lemmend.errors import UsageError
 from lemmend.terminal import printable
 
@@ -17,7 +18,7 @@ def register(subparsers: Any) -> None:
         help="list the riskiest edits and suggestions, to accept, reject or correct",
         description="Write an offline page that saves a corrections file, or a spreadsheet that becomes one.",
     )
-    parser.add_argument("export", metavar="EXPORT", help="an export or a release")
+    add_export_argument(parser)
     parser.add_argument("out", type=Path, metavar="OUT", help="a file that ends in .html or .csv")
     parser.add_argument("--rule", action="append", default=[], help="only this rule; may be repeated")
     parser.add_argument("--doc", action="append", default=[], metavar="DOC_ID", help="only this document; likewise")

@@ -55,9 +55,8 @@ def run(args: argparse.Namespace) -> int:
             result = launch(job)
     except Halted as halt:
         record = {key: halt.manifest[key] for key in ("input_rows", "documents", "halted", "quarantine")}
-        tell(
-            {"export": None, **record, "report": str(halt.report)}, display.summary(halt.manifest, record["documents"])
-        )
+        rows = display.summary(halt.manifest, record["documents"])
+        tell({"export": None, **record, "report": str(halt.report)}, rows)
         raise
     places = [("Export", str(result.export)), ("Report", str(result.export / REPORT))]
     places += [("Published", result.published)] if result.published else []
@@ -76,11 +75,11 @@ def run_each(args: argparse.Namespace) -> int:
     with display.shown_progress():
         endings = launch_each(args.inputs[0], job_options(args))
     if args.json:
-        told = {
-            n: {"export": None, "error": str(e)} if isinstance(e, Exception) else e.summary()
-            for n, e in endings.items()
-        }
-        print(json.dumps({"corpora": [{"corpus": name} | summary for name, summary in told.items()]}))
+        corpora = [
+            {"corpus": name} | ({"export": None, "error": str(end)} if isinstance(end, Exception) else end.summary())
+            for name, end in endings.items()
+        ]
+        print(json.dumps({"corpora": corpora}))
     else:
         display.show_catalogue(endings)
     statuses = {1 if isinstance(ending, Exception) else ending.exit_status for ending in endings.values()}

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from lemmend.cli import analysis
 from lemmend.errors import UsageError
-from lemmend.terminal import printable
+from lemmend.terminal import counted, printable
 
 if TYPE_CHECKING:
     from lemmend.corpus.concordance import Line
@@ -67,7 +67,7 @@ def run(args: argparse.Namespace) -> int:
     else:
         more = f", of which these are the first {limit:,}; --limit 0 prints all" if found.total > limit else ""
         sys.stdout.flush()
-        print(f"{found.total:,} {'match' if found.total == 1 else 'matches'}{more}", file=sys.stderr)
+        print(f"{counted(found.total, 'match', 'es')}{more}", file=sys.stderr)
     return 0
 
 

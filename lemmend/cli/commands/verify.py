@@ -8,6 +8,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from lemmend.cli.arguments import add_export_argument
 from lemmend.terminal import printable
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ def register(subparsers: Any) -> None:
         help="check an export or a release against its checksums",
         description="Name every changed, missing or extra file, and exit 1 if there is any.",
     )
-    parser.add_argument("export", metavar="EXPORT", help="an export or a release: a path or a URL")
+    add_export_argument(parser)
     parser.add_argument(
         "--inputs",
         nargs="+",
