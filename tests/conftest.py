@@ -71,6 +71,11 @@ def first_export(_first_run: Path, tmp_path: Path) -> Path:
     return copy_run(_first_run, tmp_path)
 
 
+def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
+    """The scheduled run waits up to a minute for its time, so it goes first, while other processes have work."""
+    items.sort(key=lambda item: not item.name.startswith("test_a_scheduled_run"))
+
+
 def pytest_make_parametrize_id(val: object, argname: str) -> str | None:
     """Packed bytes hold the time, and the processes that share the tests must agree on their names."""
     return argname if isinstance(val, bytes) else None

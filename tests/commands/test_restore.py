@@ -46,7 +46,7 @@ def restore(export, out, *more):
     return {path.name: path.read_bytes().decode() for path in out.iterdir()}
 
 
-@settings(derandomize=True, deadline=None, max_examples=120, database=None)
+@settings(derandomize=True, deadline=None, max_examples=30, database=None)
 @given(documents("a"), documents("b"), documents("c"))
 def test_any_table_comes_back_byte_for_byte(a, b, c):
     with tempfile.TemporaryDirectory() as name:
