@@ -48,6 +48,7 @@ def is_stop(lower: pa.Array, added: Collection[str]) -> Bools:
 
 
 def is_lone_letter(lower: pa.Array) -> Bools:
+    lone: Bools = numbers(pc.utf8_length(lower)) == 1
     # One character can be a whole word in scripts that have no case.
-    lone: Bools = (numbers(pc.utf8_length(lower)) == 1) & numbers(pc.utf8_is_lower(lower))
+    lone[lone] = numbers(pc.utf8_is_lower(lower.filter(lone)))
     return lone

@@ -10,7 +10,6 @@ import pyarrow.compute as pc
 
 from lemmend.tasks.features.text import Text
 from lemmend.text.arrays import Bools, Ints, joined, numbers, ranges
-from lemmend.text.stop_words import matches
 
 _REACH = 12
 _CLAUSE_MARK = re.compile(r" [()\[\];:.=\"“”] ")
@@ -65,13 +64,7 @@ def long_form(short: str, words: str) -> str | None:
 
 def _candidates(text: Text) -> tuple[Ints, Ints, Ints]:
     """Each token that may be a short form, in order, and the range of tokens that may end in its long form."""
-    forms, spellings = text.forms, text.spellings
-    sized = ((forms.length >= 2) & (forms.length <= 10))[forms.codes]
-    lower_case = numbers(pc.utf8_is_lower(spellings))
-    short = matches(spellings, r"^[\pL\pN][\pL\pN&./-]*$", sized & ~lower_case)
-    short = matches(spellings, r".\p{Lu}|^\p{Lu}.*\pN", short)
-    # Where case was not restored, any short string that is no word may be one.
-    short |= lower_case & (forms.unknown & (forms.length <= 5))[forms.codes]
+    spellings, short = text.spellings, text.facts["short_form"]
 
     def among(*marks: str) -> Bools:
         found: Bools = numbers(pc.is_in(spellings, value_set=pa.array(marks)))

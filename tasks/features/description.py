@@ -14,17 +14,18 @@ from numpy.typing import NDArray
 from lemmend.settings import FeatureOptions
 from lemmend.tasks.features.abbreviations import find_abbreviations
 from lemmend.tasks.features.columns import COLUMNS
+from lemmend.tasks.features.counts import count_lemmas, count_subjects
 from lemmend.tasks.features.digests import digests
 from lemmend.tasks.features.documents import document_counts, prose_measures
 from lemmend.tasks.features.duplicates import find_duplicates, sketch
 from lemmend.tasks.features.front_matter import front_matter
 from lemmend.tasks.features.keywords import keywords
 from lemmend.tasks.features.sentences import measure_sentences, sentence_columns
-from lemmend.tasks.features.subjects import count_subjects, counted
 from lemmend.tasks.features.text import Text
-from lemmend.tasks.features.vocabulary import count_lemmas, vocabulary
+from lemmend.tasks.features.totals import terms, vocabulary
 from lemmend.text.shard import Shard
 
+CORPUS_TABLES = ("vocabulary", "keywords", "terms", "abbreviations", "duplicates")
 PIECE_ROWS = 1_000_000
 
 
@@ -56,26 +57,26 @@ def describe(shard: Shard, options: FeatureOptions) -> Shard:
 
 
 def corpus_tables(
-    parts: Callable[[str], Iterable[pa.Table]], options: FeatureOptions
+    parts: Callable[[str], Iterable[pa.Table]], options: FeatureOptions, names: Iterable[str] = CORPUS_TABLES
 ) -> Iterator[tuple[str, pa.Table]]:
-    """(table name, piece) for each corpus-wide table, from `parts(name)`, which streams a partial shard by shard.
+    """(table name, piece) for these corpus-wide tables, from `parts(name)`, which streams a partial shard by shard.
 
     There must be at least one shard. Every table has at least one piece, and no piece depends on the sharding.
     """
-    documents = sum(len(part) for part in parts("signatures"))
     tables: dict[str, Callable[[], Iterable[pa.Table]]] = {
         "vocabulary": lambda: vocabulary(parts("lemmas"), options),
-        "keywords": lambda: keywords(partial(parts, "content"), documents, options),
-        "terms": lambda: counted(parts("phrases"), "term", options.min_term_count),
+        "keywords": lambda: keywords(partial(parts, "content"), sum(map(len, parts("signatures"))), options),
+        "terms": lambda: terms(parts("phrases"), options),
         "abbreviations": lambda: map(_decoded, parts("abbreviations")),
         "duplicates": lambda: [find_duplicates(parts("signatures"), options.near_duplicate)],
     }
-    for name, pieces in tables.items():
-        for piece in _evenly_cut(pieces()):
+    for name in names:
+        for piece in _evenly_cut(tables[name]()):
             yield name, piece
 
 
 def _extended(table: pa.Table, names: Iterable[str], columns: Mapping[str, NDArray[Any] | pa.Array]) -> pa.Table:
+    """The table with these columns added in order. NaN becomes null."""
     for name in names:
         values = columns[name]
         if isinstance(values, np.ndarray):
@@ -90,6 +91,7 @@ def _decoded(table: pa.Table) -> pa.Table:
 
 
 def _evenly_cut(pieces: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    """The same rows in pieces of PIECE_ROWS, and a last one with the rest."""
     held: list[pa.Table] = []
     rows = 0
     for piece in pieces:

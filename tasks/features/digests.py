@@ -11,15 +11,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from lemmend.tasks.features.strings import ODD, Hashes, hashed, scrambled, utf8
+from lemmend.tasks.features.hashes import ODD, Hashes, hashed, scrambled
 from lemmend.tasks.features.text import Text
 from lemmend.text.arrays import Ints, encoded, offsets
+from lemmend.text.keys import Spelt
 from lemmend.text.shard import Shard
 
 
 def digests(shard: Shard, text: Text) -> dict[str, pa.Array]:
-    data, bounds = utf8(pc.binary_join_element_wise(text.texts, "", "\n"))
-    tokens = hashed(text.spellings).take(text.spelling)
+    lines = Spelt(pc.binary_join_element_wise(text.texts, "", "\n"))
+    tokens = text.each("hash")
     tokens += scrambled(text.lemma_hashes).take(text.lemma)
     tokens += text.tag.astype(np.uint64) * ODD
     if shard.tokens["xpos"].null_count < len(tokens):
@@ -27,7 +28,7 @@ def digests(shard: Shard, text: Text) -> dict[str, pa.Array]:
     places = _hashes(shard.sentences["zone"]) * ODD + _hashes(shard.sentences["section"])
     tokens[text.sentence_tokens.starts] += scrambled(places)
     return {
-        "text_sha256": _digest_each(data, bounds[offsets(text.document_sentences.sizes)]),
+        "text_sha256": _digest_each(lines.text, lines.bounds[offsets(text.document_sentences.sizes)]),
         "annotation_digest": _digest_each(tokens.astype("<u8", copy=False), offsets(text.document_tokens.sizes)),
     }
 

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from functools import cache
+from typing import Any
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
@@ -11,16 +14,21 @@ from lemmend.text.arrays import Ints, run_starts
 WINDOW = 50
 MTLD_PERCENT = 72
 _NEVER = 2**30
-_LANE = 1024
+# In words: how far apart the chains of factors start, and how far ahead a factor's end is sought, first and then.
+_LANE = 2048
 _WIDTHS = (128, 512)
 
 
 def diversity(words: Ints, documents: Groups) -> tuple[Ints, dict[str, Floats]]:
-    """The number of distinct words in each document, and its measures of diversity."""
-    ordered = np.sort(words.astype(np.int64) << 32 | np.arange(len(words)))
-    place = ordered & 0xFFFFFFFF
+    """The number of distinct words in each document, and its measures of diversity.
+
+    In `a b a a`, the last two words were seen 2 and 1 `back`, and the first and third come again 2 and 1 `ahead`.
+    """
+    # A stable sort puts each word's uses side by side, and is fastest on the narrowest integers.
+    words = words.astype(np.min_scalar_type(words.max(initial=0)))
+    place = np.argsort(words, kind="stable")
     owner = documents.owners().take(place)
-    first = run_starts(ordered >> 32) | run_starts(owner)
+    first = run_starts(words.take(place)) | run_starts(owner)
     gaps = np.diff(place, prepend=0).astype(np.int32)
     gaps[first] = _NEVER
     back, ahead = np.empty_like(gaps), np.empty_like(gaps)
@@ -31,12 +39,12 @@ def diversity(words: Ints, documents: Groups) -> tuple[Ints, dict[str, Floats]]:
     types = np.bincount(owner[firsts], minlength=len(documents))
     squares = np.bincount(owner[firsts], frequencies * frequencies, len(documents))
     size = documents.sizes
-    forward = _mtld(back, documents)
-    backward = _mtld(ahead[::-1], Groups(size[::-1]))[::-1]
+    # Each document, and then each again from its end.
+    forward, backward = _mtld(np.append(back, ahead[::-1]), Groups(np.append(size, size[::-1]))).reshape(2, -1)
     return types, {
         "ttr": ratio(types, size),
         "mattr": _mattr(back, documents),
-        "mtld": (forward + backward) / 2,
+        "mtld": (forward + backward[::-1]) / 2,
         "yule_k": 10_000 * ratio(squares - size, size * size),
     }
 
@@ -69,11 +77,18 @@ def _mtld(back: Ints, documents: Groups) -> Floats:
     return ratio(documents.sizes, factors)
 
 
+@cache
+def _needed(width: int, kind: np.dtype[Any]) -> tuple[Ints, Ints]:
+    """The places in a factor, and how many repeated words end it at each."""
+    places = np.arange(width)
+    return places.astype(kind), np.ceil((places + 1.0) * (100 - MTLD_PERCENT) / 100).astype(kind)
+
+
 def _factor_lengths(windows: Ints) -> Ints:
     """The length of the factor that opens each row, or 0 if it does not end within the row."""
-    places = np.arange(windows.shape[1], dtype=np.int32)
-    repeats = np.cumsum(windows <= places, axis=1, dtype=np.int32)
-    ended = repeats >= np.ceil((places + 1.0) * (100 - MTLD_PERCENT) / 100).astype(np.int32)
+    places, needed = _needed(windows.shape[1], windows.dtype)
+    repeats = (windows <= places).astype(windows.dtype)
+    ended = np.cumsum(repeats, axis=1, out=repeats) >= needed
     last = ended.argmax(axis=1)
     lengths: Ints = last + (last > 0)
     return lengths
@@ -94,7 +109,8 @@ def _likely_factors(back: Ints, documents: Ints) -> Ints:
     """
     lengths = np.zeros(len(back), np.int32)
     size = len(back) - _WIDTHS[-1]
-    views = [sliding_window_view(back, width) for width in _WIDTHS]
+    near = np.minimum(back, _WIDTHS[-1]).astype(np.int16)
+    views = [sliding_window_view(near, width) for width in _WIDTHS]
     starts = np.concatenate([documents, np.arange(0, size if len(documents) else 0, _LANE)])
     while len(starts):
         found = _factor_lengths(views[0][starts])

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from lemmend.tasks.features.diversity import diversity
@@ -14,7 +13,7 @@ from lemmend.tasks.features.groups import Floats, Groups, ratio
 from lemmend.tasks.features.readability import readability
 from lemmend.tasks.features.sentences import Sentences
 from lemmend.tasks.features.text import Text, tag_set
-from lemmend.text.arrays import Bools, Ints, numbers
+from lemmend.text.arrays import Bools, Ints, distinct
 from lemmend.text.shard import UPOS
 
 
@@ -35,17 +34,16 @@ def document_counts(text: Text, sentences: Sentences, edits: Ints) -> dict[str, 
 
 def prose_measures(text: Text, sentences: Sentences, prose: Bools) -> dict[str, NDArray[Any] | pa.Array]:
     """Measures of the prose alone. `prose` has a value for each token."""
-    forms = text.forms
-    prose_sentences = text.document_sentences.where(sentences.prose)
+    prose_sentences = text.document_sentences.at(np.flatnonzero(sentences.prose))
     sentence_lengths = sentences.words[sentences.prose]
     tags = prose_sentences.sum(sentences.tags[:, sentences.prose])
     tokens = tags.sum(axis=0)
 
     places = np.flatnonzero(prose & text.word)
     words = Groups(prose_sentences.sum(sentence_lengths))
-    form = text.form.take(places)
-    lengths = forms.length.take(form)
-    types, diversities = diversity(form, words)
+    spelling = text.spelling.take(places)
+    lengths = text.facts["length"].take(spelling)
+    types, diversities = diversity(distinct(text.facts["folded_hash"])[0].take(spelling), words)
     content = tag_set("NOUN", "PROPN", "VERB", "ADJ", "ADV").take(text.tag.take(places))
     syllables = prose_sentences.sum(sentences.syllables[sentences.prose])
     return {
@@ -59,14 +57,13 @@ def prose_measures(text: Text, sentences: Sentences, prose: Bools) -> dict[str, 
         **{f"{tag.lower()}_share": share for tag, share in zip(UPOS, ratio(tags, tokens), strict=True)},
         "lexical_density": ratio(words.sum(content), words.sizes),
         **diversities,
-        **readability(words, prose_sentences.sizes, lengths, forms.syllables.take(form), text.english),
-        "unknown_word_rate": _unknown_word_rate(text, words, text.spelling.take(places)),
+        **readability(words, prose_sentences.sizes, lengths, text.facts["syllables"].take(spelling), text.english),
+        "unknown_word_rate": _unknown_word_rate(text, words, spelling),
     }
 
 
 def _unknown_word_rate(text: Text, words: Groups, spelling: Ints) -> Floats:
     """Words with a capital are left out, since names and acronyms are no sign of damage."""
-    forms = text.forms
-    judged = numbers(pc.utf8_is_lower(text.spellings)) & forms.spelt[forms.codes]
-    unknown = judged & forms.unknown[forms.codes]
-    return ratio(words.sum(unknown.take(spelling)), words.sum(judged.take(spelling)) * text.english)
+    judged = text.facts["lower_case"] & text.facts["spelt"]
+    unknown = judged & text.facts["unknown"]
+    return ratio(words.count(unknown.take(spelling)), words.sum(judged.take(spelling)) * text.english)

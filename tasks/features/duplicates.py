@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from lemmend.tasks.features.groups import Floats, ratio
-from lemmend.tasks.features.strings import ODD, scrambled
+from lemmend.tasks.features.groups import Floats, Groups, ratio
+from lemmend.tasks.features.hashes import ODD, scrambled
 from lemmend.tasks.features.text import Text
 from lemmend.text.arrays import Bools, Ints, encoded, run_starts, whole
 
@@ -26,7 +26,7 @@ def sketch(text: Text, prose: Bools) -> tuple[Floats, pa.Table]:
     """Each document's repetition rate, and its MinHash signature: the least hash in each bin, or 0 if it is empty."""
     documents = len(text.doc_ids)
     words = np.flatnonzero(text.word)
-    hashes, owner, prose = text.forms.hashes.take(text.form.take(words)), text.document.take(words), prose.take(words)
+    hashes, owner, prose = text.each("folded_hash", words), text.document.take(words), prose.take(words)
     count = max(len(words) - RUN + 1, 0)
     keys, in_prose = hashes[:count].copy(), prose[:count].copy()
     for step in range(1, RUN):
@@ -37,12 +37,13 @@ def sketch(text: Text, prose: Bools) -> tuple[Floats, pa.Table]:
     keys |= in_prose
     keys |= owner[:count].astype(np.uint64) << _DOCUMENT_SHIFT
     whole_run = owner[:count] == owner[RUN - 1 :]
-    keys = np.sort(keys[whole_run])
+    runs = Groups(np.maximum(text.document_tokens.at(words).sizes - RUN + 1, 0))
+    keys = runs.sorted(keys[whole_run]).astype(np.uint64, copy=False)
 
     repeats = keys[~run_starts(keys)]
     repeats = repeats[repeats & np.uint64(1) == 1]
     repeated = np.bincount((repeats >> _DOCUMENT_SHIFT).astype(np.intp), minlength=documents)
-    rate = ratio(repeated, np.bincount(owner[:count][in_prose & whole_run], minlength=documents))
+    rate = ratio(repeated, runs.sum(in_prose[whole_run]))
 
     least = keys[run_starts(keys >> _BIN_SHIFT)]
     signatures = np.zeros(documents * BINS, "<u2")

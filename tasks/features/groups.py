@@ -37,20 +37,42 @@ class Groups:
         sums[..., filled] = np.add.reduceat(values, self.starts[filled], axis=-1, dtype=np.int64)
         return sums
 
-    def where(self, kept: Bools) -> Groups:
-        """The same groups, with only the kept rows."""
-        return Groups(self.sum(kept))
+    def count(self, chosen: Bools) -> Ints:
+        """As `sum`, but faster where few rows are chosen."""
+        return self.at(np.flatnonzero(chosen)).sizes
+
+    def sorted(self, values: NDArray[Any]) -> NDArray[Any]:
+        """The values, in rising order within each group. Narrow ones sort several times faster."""
+        ordered = values.astype(np.promote_types(np.min_scalar_type(values.max(initial=0)), np.uint32))
+        for start, end in zip(self.starts.tolist(), self.ends.tolist(), strict=True):
+            ordered[start:end].sort()
+        return ordered
+
+    def tally(self, values: Ints) -> tuple[Ints, Ints, Ints]:
+        """For each distinct value of each group, in order: the group, the value, and how many rows have it.
+
+        Groups of 3 and 1 with the values 7, 5, 7, 7 give the groups 0, 0, 1, the values 5, 7, 7 and the counts 1, 2, 1.
+        """
+        ordered = self.sorted(values)
+        opens = run_starts(ordered)
+        opens[self.starts[self.sizes > 0]] = True
+        firsts = np.flatnonzero(opens)
+        return self.at(firsts).owners(), ordered.take(firsts).astype(np.int64), np.diff(firsts, append=len(values))
+
+    def at(self, rows: Ints) -> Groups:
+        """The same groups, with only these rising rows."""
+        return Groups(np.diff(np.searchsorted(rows, self.ends), prepend=0))
 
     def statistics(self, values: Ints) -> dict[str, Floats]:
         """Mean, median and population standard deviation; NaN for an empty group."""
         values = values.astype(np.int64)
         mean = ratio(self.sum(values), self.sizes)
         variance = ratio(self.sum(values * values), self.sizes) - mean * mean
-        ordered = np.sort(self.owners() << 32 | values)
+        ordered = self.sorted(values)
         filled = self.sizes > 0
         middles = (self.starts + self.ends)[filled]
         median = np.full(len(self), np.nan)
-        median[filled] = ((ordered[(middles - 1) // 2] & 0xFFFFFFFF) + (ordered[middles // 2] & 0xFFFFFFFF)) / 2
+        median[filled] = (ordered[(middles - 1) // 2] + ordered[middles // 2]) / 2
         return {"mean": mean, "median": median, "std": np.sqrt(np.maximum(variance, 0))}
 
 

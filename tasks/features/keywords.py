@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -11,54 +10,53 @@ import pyarrow.compute as pc
 
 from lemmend.settings import FeatureOptions
 from lemmend.tasks.features.groups import Floats, Groups, runs
-from lemmend.tasks.features.strings import Hashes, hashed, look_up
-from lemmend.tasks.features.subjects import counted
-from lemmend.text.arrays import Ints, encoded, numbers, whole
+from lemmend.tasks.features.hashes import hashed
+from lemmend.text.arrays import Ints, encoded, numbers, sorted_set
+from lemmend.text.keys import KeyTable, with_room
 
 # Processors differ in the last bit of a logarithm. Rounding keeps that out of the files and the ranks.
 _DECIMALS = 6
 
 
-@dataclass(frozen=True)
 class _Background:
-    """The corpus's counts. Lemmas of one document only, which are most, are left out: their own row says it all."""
+    """The corpus's content words, and for each lemma its count and its number of documents."""
 
-    documents: int
-    words: int
-    lemmas: Hashes
-    counts: Ints  # count and document_count of each lemma
+    def __init__(self, parts: Iterable[pa.Table], documents: int) -> None:
+        self.documents, self.words = documents, 0
+        self._numbers, self._counts = KeyTable(), np.zeros((1, 2), np.int64)
+        for part in parts:
+            lemma, lemmas = encoded(part["lemma"])
+            keys, count = hashed(lemmas), numbers(part["count"])
+            self._numbers.add(sorted_set(keys[self._numbers.find(keys) == 0]))
+            self._counts = with_room(self._counts, self._numbers.count + 1)
+            rows = self._numbers.find(keys).take(lemma)
+            np.add.at(self._counts[:, 0], rows, count.astype(np.int64))
+            np.add.at(self._counts[:, 1], rows, 1)
+            self.words += int(count.sum())
+
+    def counts(self, lemmas: pa.Array) -> Ints:
+        """Two rows: the lemmas' counts, and their numbers of documents."""
+        return self._counts.take(self._numbers.find(hashed(lemmas)), axis=0).T
 
 
 def keywords(parts: Callable[[], Iterable[pa.Table]], documents: int, options: FeatureOptions) -> Iterator[pa.Table]:
-    background = _background(parts(), documents)
+    background = _Background(parts(), documents)
     return (_best(part, background, options.keywords) for part in parts())
 
 
-def _background(parts: Iterable[pa.Table], documents: int) -> _Background:
-    words, lemmas, counts = 0, [np.zeros(0, np.uint64)], [np.zeros((0, 2), np.int64)]
-    for piece in counted(parts, "lemma"):
-        words += int(numbers(piece["count"]).sum())
-        shared = piece.filter(pc.greater(piece["document_count"], 1))
-        lemmas.append(hashed(whole(shared["lemma"])))
-        counts.append(np.column_stack([numbers(shared["count"]), numbers(shared["document_count"])]))
-    keys = np.concatenate(lemmas)
-    order = np.argsort(keys)
-    return _Background(documents, words, keys[order], np.concatenate(counts)[order])
-
-
 def _best(part: pa.Table, background: _Background, limit: int) -> pa.Table:
+    """The keywords of one shard's documents: first the best by tf-idf, then the rest of the best by likelihood."""
     owner, doc_ids = encoded(part["doc_id"])
     lemma, lemmas = encoded(part["lemma"])
     count = numbers(part["count"]).astype(np.int64)
     documents = runs(owner)
-    in_corpus, spread = look_up(background.lemmas, background.counts, hashed(lemmas)).T
-    spread = np.maximum(spread, 1)
+    in_corpus, spread = background.counts(lemmas)
 
     weights = count * (np.log((1 + background.documents) / (1 + spread)) + 1).take(lemma)
     lengths = np.sqrt(np.bincount(documents.owners(), weights * weights))
     tf_idf = np.round(weights / documents.spread(lengths), _DECIMALS)
     size = documents.spread(documents.sum(count))
-    elsewhere = np.maximum(in_corpus.take(lemma) - count, 0)
+    elsewhere = in_corpus.take(lemma) - count
     likelihood = np.round(_log_likelihood(count, size, elsewhere, background.words - size), _DECIMALS) + 0.0
 
     by_tf_idf = _ranks(tf_idf, documents, lemma, lemmas, limit)
@@ -91,13 +89,13 @@ def _log_likelihood(here: Ints, size: Ints, elsewhere: Ints, rest: Ints) -> Floa
 def _ranks(scores: Floats, documents: Groups, lemma: Ints, lemmas: pa.Array, limit: int) -> Ints:
     """Each row's place among its document's best positive scores, or 0. Ties go by the alphabet."""
     # Positive floats sort as their bits do, so one quick sort finds the few rows that are worth ranking exactly.
-    owner = documents.owners()
-    rough = owner << 32 | np.maximum(scores, 0).astype(np.float32).view(np.int32)
-    needed = np.sort(rough)[np.maximum(documents.ends - limit, documents.starts)]
-    rows = np.flatnonzero((rough >= documents.spread(needed)) & (scores > 0))
-    finalists = pa.table({"document": owner[rows], "score": -scores[rows], "lemma": lemmas.take(lemma[rows])})
+    rough = np.maximum(scores, 0).astype(np.float32).view(np.uint32)
+    needed = documents.sorted(rough)[np.maximum(documents.ends - limit, documents.starts)]
+    rows = np.flatnonzero(rough >= documents.spread(np.maximum(needed, 1)))
+    owner = documents.at(rows).owners()
+    finalists = pa.table({"document": owner, "score": -scores[rows], "lemma": lemmas.take(lemma[rows])})
     rows = rows[numbers(pc.sort_indices(finalists, [(name, "ascending") for name in finalists.column_names]))]
-    ranked = runs(owner[rows])
+    ranked = runs(owner)
     places = np.arange(1, len(rows) + 1) - ranked.spread(ranked.starts)
     ranks = np.zeros(len(scores), np.int32)
     ranks[rows] = np.where(places <= limit, places, 0)

@@ -10,14 +10,13 @@ import pyarrow.compute as pc
 
 from lemmend.settings import FeatureOptions
 from lemmend.tasks.features.text import Text, tag_set
-from lemmend.text.arrays import Bools, Ints, numbers, sorted_set
+from lemmend.tasks.features.words import YEAR
+from lemmend.text.arrays import Bools, Ints, numbers
 from lemmend.text.shard import UPOS
-from lemmend.text.stop_words import matches
 
-_YEAR = r"(?:1[6-9]|20)\d\d[a-z]?"
 _AUTHOR = r"(?:\p{Lu}[\pL'’-]*\p{Ll}|\p{Lu}{2,}|et al\.?)"
 _PAGES = r"(?:[,:] ?(?:pp?\. ?)?\d+(?:[-–]\d+)?)*"
-_CITATION = rf"\[ ?[1-9]\d{{0,2}}(?: ?[,;–-] ?\d{{1,3}})* ?\]|{_AUTHOR}(?: [(\[]|,? ){_YEAR}{_PAGES} ?[)\];]"
+_CITATION = rf"\[ ?[1-9]\d{{0,2}}(?: ?[,;–-] ?\d{{1,3}})* ?\]|{_AUTHOR}(?: [(\[]|,? ){YEAR}{_PAGES} ?[)\];]"
 _DATE = (
     r"\b(?:Jan|Febr)uary \d|\b(?:March|April|May|June|July|August|(?:Septem|Octo|Novem|Decem)ber) \d"
     r"|\b(?:Spring|Summer|Autumn|Fall|Winter|In|Since|From|Until|By) \d"
@@ -36,15 +35,15 @@ class Sentences:
 
 
 def measure_sentences(text: Text, options: FeatureOptions) -> Sentences:
-    tokens, forms = text.sentence_tokens, text.forms
+    tokens = text.sentence_tokens
     count = len(tokens)
     tags = np.bincount(text.tag * count + tokens.owners(), minlength=len(UPOS) * count).reshape(len(UPOS), count)
-    words = tokens.sum(text.word)
+    words = tokens.sizes - tokens.count(~text.word)
     debris = _debris(text, words, has_verb=tags[tag_set("VERB", "AUX")].sum(axis=0) > 0)
     return Sentences(
         words=words,
         characters=numbers(pc.utf8_length(text.texts)),
-        syllables=tokens.sum((forms.syllables * forms.word).take(text.form)),
+        syllables=tokens.sum(text.each("syllables") * text.word),
         citations=_citations(text),
         tags=tags,
         debris=debris,
@@ -73,9 +72,9 @@ def _debris(text: Text, words: Ints, has_verb: Bools) -> Bools:
 
     A verb buys leeway, so that a sentence which reports statistics stays prose.
     """
-    forms = text.forms
-    kinds = (forms.plain, forms.symbol, forms.unknown, forms.fragment)
-    plain, symbols, unknown, fragments = (text.sentence_tokens.sum(kind.take(text.form)) for kind in kinds)
+    count = text.sentence_tokens.count
+    plain = text.sentence_tokens.sizes - count(~text.each("plain"))
+    symbols, unknown, fragments = (count(text.each(kind)) for kind in ("symbol", "unknown", "fragment"))
     pieces = words + symbols
     tabular = (pieces >= 4) & (plain * np.where(has_verb, 4, 2) < pieces)
     strange = (plain >= 5) & (3 * unknown > 2 * plain)
@@ -86,9 +85,7 @@ def _debris(text: Text, words: Ints, has_verb: Bools) -> Bools:
 
 
 def _citations(text: Text) -> Ints:
-    lower = text.forms.lower
-    cue = matches(lower, rf"\[|{_YEAR}", ~text.forms.spelt).take(text.form)
-    candidates = sorted_set(text.sentence_of(np.flatnonzero(cue)))
+    candidates = np.flatnonzero(text.sentence_tokens.count(text.each("cites")))
     without_dates = pc.replace_substring_regex(text.texts.take(candidates), _DATE, "")
     citations = np.zeros(len(text.texts), np.int64)
     citations[candidates] = numbers(pc.count_substring_regex(without_dates, _CITATION))

@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from lemmend.tasks.features.groups import Groups
-from lemmend.tasks.features.strings import Hashes, hashed, look_up, utf8
 from lemmend.text.arrays import Ints, numbers, whole
+from lemmend.text.keys import KeyTable, Spelt, keys_of
 from lemmend.text.lexicon import DATA
 
 DICTIONARY = DATA / "syllables.parquet"
@@ -27,18 +27,16 @@ _SILENT = (
 
 
 @cache
-def _dictionary() -> tuple[Hashes, Ints]:
-    table = pq.ParquetFile(DICTIONARY).read()
-    keys = hashed(whole(table["word"]))
-    order = np.argsort(keys)
-    return keys[order], numbers(table["syllables"])[order]
+def _dictionary() -> tuple[KeyTable, Ints]:
+    """The words, and the syllables for each one's number. Any other word has 0."""
+    table = pq.ParquetFile(DICTIONARY).read(use_threads=False)
+    return KeyTable(keys_of(whole(table["word"]))), np.append(0, numbers(table["syllables"]))
 
 
 def by_rule(words: pa.Array) -> Ints:
     """Runs of vowels, plus one if the spelling hides a syllable, less one for a silent e; at least 1."""
-    data, bounds = utf8(words)
-    letters = Groups(np.diff(bounds))
-    vowel = _VOWEL.take(data[bounds[0] : bounds[-1]])
+    spelt = Spelt(words)
+    letters, vowel = Groups(spelt.ends - spelt.starts), _VOWEL.take(spelt.text)
     after_vowel = np.roll(vowel, 1)
     after_vowel[letters.starts[letters.sizes > 0]] = False
     hidden, silent = (numbers(pc.match_substring_regex(words, pattern)) for pattern in (_HIDDEN, _SILENT))
@@ -50,7 +48,8 @@ def syllables(words: pa.Array) -> Ints:
     """Syllables of each lower-case word. The parts of a hyphenated word are counted one by one."""
     split = pc.split_pattern(words, "-")
     parts = split.flatten()
-    counts = look_up(*_dictionary(), hashed(parts)).astype(np.int64)
+    known, listed = _dictionary()
+    counts = listed.take(known.find(keys_of(parts)))
     missing = (counts == 0) & (numbers(pc.binary_length(parts)) > 0)
     counts[missing] = by_rule(parts.filter(missing))
     return Groups(numbers(pc.list_value_length(split))).sum(counts)

@@ -72,3 +72,16 @@ def test_prose_zones_can_be_chosen():
     assert document(text)["prose_word_count"] == 3
     assert document(text, prose_zones=frozenset({"heading", "body"}))["prose_word_count"] == 4
     assert document(text)["citation_count"] == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "is_debris"),
+    [
+        ("Zoë’s «naïve» café — l’été … ¡olé!", False),
+        ("池 蛙 水 。", False),
+        ("x ≤ y ± ① → z", True),
+        ("ab\ue000 cd\ufffd ef\ue001 gh\ufffd", True),
+    ],
+)
+def test_letters_marks_and_symbols_are_told_apart_beyond_ascii(text, is_debris):
+    assert sentence(text, english=False)["debris"] == is_debris
