@@ -15,7 +15,7 @@ _INSIDE_WORD = re.compile(r"([\w-]*[^\W\d_]{2})-?([1-9]\d{0,3})([^\W\d_]*)")
 
 def _around_number(word: str) -> tuple[str, int, str] | None:
     found = _INSIDE_WORD.fullmatch(word)
-    return (found[1], int(found[2]), found[3]) if found and word.lower() not in lexicon().rows else None
+    return (found[1], int(found[2]), found[3]) if found and word.lower() not in lexicon() else None
 
 
 def inside_words(draft: Draft) -> dict[int, tuple[int, Rewrite]]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from lemmend.text.arrays import Bools, Ints, offsets, ranges
 from lemmend.text.changes import Proposal
-from lemmend.text.clean.links import is_link
+from lemmend.text.clean.links import links
 from lemmend.text.draft import Draft
 from lemmend.text.models import UNIT, Context, Model, probability
 from lemmend.text.rules import rule
@@ -43,7 +43,7 @@ _YEARS = range(1500, 2100)
 
 def _imprint(draft: Draft) -> Bools:
     words = draft.words
-    return words.among(_IMPRINT) | words.matching(is_link, words.having(HAS_STOP))
+    return words.among(_IMPRINT) | (links(words) & words.having(HAS_STOP))
 
 
 def _on_whole_lines(draft: Draft, start: int, end: int) -> tuple[int, int]:
