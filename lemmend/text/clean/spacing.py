@@ -7,7 +7,7 @@ import re
 import numpy as np
 
 from lemmend.text import tags
-from lemmend.text.arrays import Ints
+from lemmend.text.arrays import Bools, Ints
 from lemmend.text.clean.quotes import with_curly_quotes
 from lemmend.text.draft import Draft
 from lemmend.text.genre import is_scientific
@@ -23,6 +23,7 @@ from lemmend.text.words import (
     HAS_MARK,
     NUMERIC,
     OPENS_ALNUM,
+    Words,
 )
 
 MODEL = Model(
@@ -45,7 +46,9 @@ _GLUED_OPERATOR, _GLUED_UNIT = r"[\wα-ω][=<±]\d", r"^[\d.]+([μµ][lmg]|ml|mi
 _ENDS_IN_SLASH = re.compile(r"[^\W_]+(?:-[^\W_]+)*/")
 # To run two words together is the worse mistake, so a number and its unit stay apart even at odds of 1 to e.
 _RATHER_APART = UNIT
-_STOPS, _OPENERS, _CLOSERS = ",.;:?!", "([{“‘", ")]}”’"
+# The tokeniser parts a unit from its number, and no unit has more letters than this.
+_LONGEST_UNIT = 4
+_STOPS, _OPENERS, _CLOSERS = ".:?!", "([{“‘", ")]}”’"
 
 
 def _habits(draft: Draft) -> dict[str, Ints]:
@@ -64,26 +67,33 @@ def _habits(draft: Draft) -> dict[str, Ints]:
     }
 
 
+def _by_kind(words: Words, tokens: Ints) -> tuple[Bools, Bools]:
+    """After which tokens there plainly is a space, and after which none, by their kind and that of the next token."""
+    word, long_word, number, stop, comma, opener, closer, clitic, edge = range(1, 10)
+    kinds = np.zeros(len(words.trait("lower")), np.uint8)
+    kinds[words.having(ALPHA)] = word
+    kinds[words.having(ALPHA) & (words.trait("length") > _LONGEST_UNIT)] = long_word
+    kinds[words.having(OPENS_ALNUM | ENDS_ALNUM | HAS_DIGIT)] = number
+    for kind, listed in {stop: _STOPS, comma: ",;", opener: _OPENERS, closer: _CLOSERS, clitic: _CLITICS}.items():
+        kinds[words.among(listed)] = kind
+    kinds[EDGE] = edge
+    any_word, any_stop, every = [word, long_word], [stop, comma], range(16)
+    spaced, glued = np.zeros((2, 16, 16), np.bool_)
+    # The tokeniser only takes brackets and quotes off the ends of a word, so their other side had a space.
+    spaced[np.ix_([*any_word, *any_stop, closer], any_word)] = True
+    spaced[np.ix_([*any_word, *any_stop, number], [opener])] = True
+    spaced[[*any_word, comma, closer], number] = spaced[number, long_word] = spaced[edge] = spaced[:, edge] = True
+    glued[opener] = glued[np.ix_(every, [closer, clitic])] = True
+    glued[np.ix_([*any_word, closer], any_stop)] = glued[number, comma] = True
+    own = kinds.take(tokens)
+    verdicts = (spaced + 2 * glued).astype(np.uint8).take(own * np.uint8(16) + np.roll(own, -1))
+    return verdicts & 1 > 0, verdicts > 1
+
+
 def open_gaps(draft: Draft) -> Context:
     """Settle the plain gaps, and give the rest, each at the place of the token before it."""
     tokens, words = with_curly_quotes(draft), draft.words
-    # One small code a string keeps this to a few passes over the tokens.
-    word, stop, opener, closer, clitic, edge, number = 1, 2, 4, 8, 16, 32, 64
-    kinds = (
-        word * words.having(ALPHA)
-        + stop * words.among(_STOPS)
-        + opener * words.among(_OPENERS)
-        + closer * words.among(_CLOSERS)
-        + clitic * words.among(_CLITICS)
-        + number * words.having(OPENS_ALNUM | ENDS_ALNUM | HAS_DIGIT)
-    ).astype(np.uint8)
-    kinds[EDGE] = edge
-    left = kinds.take(tokens)
-    right = np.roll(left, -1)
-    # The tokeniser only takes brackets and quotes off the ends of a word, so their other side had a space.
-    spaced = ((left & (word | stop | closer) != 0) & (right == word)) | ((left | right) & edge != 0)
-    spaced |= ((left & (word | number | stop) != 0) & (right == opener)) | ((left == closer) & (right == number))
-    glued = (left == opener) | (right & (closer | clitic) != 0) | ((left & (word | closer) != 0) & (right == stop))
+    spaced, glued = _by_kind(words, tokens)
     # The tokeniser keeps `...` whole, so stops that stand apart were `. . .`.
     stops = draft.where(words.among("."))
     spaced[stops[:-1][np.diff(stops) == 1]] = True
