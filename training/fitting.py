@@ -30,28 +30,22 @@ class Examples:
         self.slots += [np.stack([slot[usable] for slot in self.model.slots(context)], axis=1)] * repeats
         self.labels += [labels[usable].astype(np.intp)] * repeats
 
-    def fit(self, classes: int = 2, epochs: int = 3, rate: float = 0.08, dropout: float = 0.15) -> None:
+    def fit(self, epochs: int = 3, rate: float = 0.08, dropout: float = 0.15) -> None:
         """AdaGrad. Dropping features at random keeps the general ones useful for words that training never saw."""
         slots, labels = np.concatenate(self.slots), np.concatenate(self.labels)
-        width = 1 if classes == 2 else classes
-        weights = np.zeros((1 << self.model.bits) * width, np.float32)
+        weights = np.zeros(1 << self.model.bits, np.float32)
         squares = np.full_like(weights, 0.1)
         rng = np.random.default_rng(0)
         for _ in range(epochs):
             for batch in np.array_split(rng.permutation(len(labels)), max(len(labels) // BATCH, 1)):
-                places = slots[batch].astype(np.intp)[:, :, None] * width + np.arange(width)
-                present = (rng.random((*places.shape[:2], 1), np.float32) >= dropout).astype(np.float32)
+                places = slots[batch].astype(np.intp)
+                present = (rng.random(places.shape, np.float32) >= dropout).astype(np.float32)
                 scores = np.clip((weights.take(places) * present).sum(axis=1), -30, 30)
-                if width == 1:
-                    errors = 1 / (1 + np.exp(-scores)) - labels[batch, None].astype(np.float32)
-                else:
-                    errors = np.exp(scores) / np.exp(scores).sum(axis=1, keepdims=True)
-                    errors[np.arange(len(batch)), labels[batch]] -= 1
-                places, gradients = places.ravel(), (errors[:, None, :] * present).ravel()
+                errors = 1 / (1 + np.exp(-scores)) - labels[batch].astype(np.float32)
+                places, gradients = places.ravel(), (errors[:, None] * present).ravel()
                 np.add.at(squares, places, gradients**2)
                 np.subtract.at(weights, places, rate * gradients / np.sqrt(squares.take(places)))
-        stored = np.rint(weights * UNIT * (1 - dropout)).astype(np.int16)
-        self.model.weights = stored if width == 1 else stored.reshape(-1, width)
+        self.model.weights = np.rint(weights * UNIT * (1 - dropout)).astype(np.int16)
         np.savez_compressed(
             DATA / f"{self.model.name}.npz", weights=self.model.weights, features=self.model.description
         )

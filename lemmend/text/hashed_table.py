@@ -2,26 +2,26 @@
 
 from __future__ import annotations
 
-import bisect
-
 import numpy as np
 
-from lemmend.text.arrays import Ints
+from lemmend.text.arrays import Ints, distinct
+from lemmend.text.keys import KeyTable
+
+# A table goes by a key's top bits.
+_SHIFT = 32
 
 
 class HashedTable:
     """Any other hash has the number 0. Of two words with one hash, the later counts."""
 
     def __init__(self, hashes: Ints, values: Ints) -> None:
-        order = np.argsort(hashes, kind="stable")
-        self._hashes, self._values = hashes.take(order), values.take(order)
+        which, hashes = distinct(hashes)
+        self._rows = KeyTable(hashes.astype(np.uint64) << np.uint64(_SHIFT))
+        self._values = np.zeros(len(hashes) + 1, values.dtype)
+        self._values[which + 1] = values
 
     def value(self, wanted: int) -> int:
-        row = bisect.bisect(self._hashes.data, wanted) - 1
-        return self._values.item(row) if self._hashes.item(row) == wanted else 0
+        return self._values.item(self._rows.number(wanted << _SHIFT))
 
     def values(self, wanted: Ints) -> Ints:
-        # A search in rising order is several times faster.
-        order, rows = np.argsort(wanted), np.empty(len(wanted), np.intp)
-        rows[order] = np.searchsorted(self._hashes, wanted.take(order), "right") - 1
-        return np.where(self._hashes.take(rows) == wanted, self._values.take(rows), 0)
+        return self._values.take(self._rows.find(wanted.astype(np.uint64) << np.uint64(_SHIFT)))

@@ -82,10 +82,11 @@ class Spelt:
     """Strings as bytes, end to end. `ab`, `cde` have the text `abcde`, the starts 0, 2 and the ends 2, 5."""
 
     def __init__(self, strings: pa.Array) -> None:
-        _, bounds, text = (strings if strings.type == pa.string() else strings.cast(pa.string())).buffers()
-        bounds = (
-            np.frombuffer(bounds, np.int32)[strings.offset :][: len(strings) + 1] if strings else np.zeros(1, np.int32)
-        )
+        # An empty array need have no bounds at all.
+        strings = strings if len(strings) else pa.array([], pa.string())
+        strings = strings if strings.type == pa.string() else strings.cast(pa.string())
+        _, bounds, text = strings.buffers()
+        bounds = np.frombuffer(bounds, np.int32, len(strings) + 1, 4 * strings.offset)
         self.text = np.frombuffer(text or b"", np.uint8)[bounds[0] : bounds[-1]]
         self.bounds: Ints = bounds - bounds[0]
         self.starts, self.ends = self.bounds[:-1], self.bounds[1:]
@@ -105,7 +106,7 @@ class Spelt:
         return as_strings(self.text.take(ranges(starts, ends - starts)), offsets(ends - starts))
 
     def parts(self) -> tuple[Ints, Ints, Ints]:
-        """The stretches between hyphens: whose each is, its start and its end."""
+        """The stretches between hyphens: whose each is, its start and its end. `a-b`, `c` have the owners 0, 0, 1."""
         hyphens = np.flatnonzero(self.text == ord("-"))
         starts, ends = np.sort(np.append(self.starts, hyphens + 1)), np.sort(np.append(self.ends, hyphens))
         counts = np.diff(np.searchsorted(hyphens, self.bounds)) + 1

@@ -70,10 +70,11 @@ class Lexicon:
         table = pq.ParquetFile(folder / "lexicon.parquet").read(use_threads=False)
         self.words = whole(table["word"])
         keys = keys_of(self.words[1:])
+        # See `Words.sieve`.
         self._keys, self.sieve = KeyTable(keys), np.zeros(1 << SIEVE_BITS, np.bool_)
         self.sieve[homes(keys, SIEVE_BITS)] = True
+        # Python asks about the same word several times in a row.
         self.row = functools.lru_cache(maxsize=1 << 16)(self._row)
-        self.rows = self
         self.columns = {name: numbers(table[name]) for name in table.column_names if name not in ("word", "form")}
         self.irregular: dict[str, dict[str, list[str]]] = json.loads((folder / "irregular.json").read_bytes())
         self.forms = whole(table["form"])

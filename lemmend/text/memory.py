@@ -78,9 +78,10 @@ class Memory:
         ids = self.ids.find(keys)
         if len(new := np.flatnonzero(ids == 0)):
             which, fresh = distinct(keys.take(new))
+            # One row for each new key.
             examples = np.empty(len(fresh), np.intp)
             examples[which], ids[new] = new, len(self) + which
-            self.ids.add(fresh)
+            self.ids.add(keys.take(examples))
             self._append(strings.take(examples))
         # Two strings can be made to share a key. The second then goes by Python's own hash.
         if len(twins := np.flatnonzero(numbers(pc.not_equal(self.strings.take(ids), strings)))):

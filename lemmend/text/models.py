@@ -121,8 +121,8 @@ class Model:
             yield slot
 
     def score(self, context: Context) -> Ints:
-        """The log-odds at each place, in UNITs; one column a class where there are several."""
-        total = np.zeros((len(context.places), *self.weights.shape[1:]), np.int16)
+        """The log-odds at each place, in UNITs."""
+        total = np.zeros(len(context.places), np.int16)
         for slot in self.slots(context):
-            total += self.weights.take(slot, axis=0, mode="clip")
+            total += self.weights.take(slot, mode="clip")
         return total

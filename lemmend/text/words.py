@@ -39,7 +39,6 @@ HAS_STOP = 2048
 ENDS_STOP = 4096  # ends in . ? ! or …
 NUMERIC = 8192  # digits, perhaps with . or , between them
 INFLECTED = 16384  # ends like a plural or a participle
-HAS_AT = 32768
 
 # Rules that look inside a word leave longer ones alone, which bounds their time and their caches' memory.
 LONGEST_WORD = 120
@@ -73,7 +72,6 @@ def _form(word: str) -> tuple[int, int, int]:
             | HAS_MARK * (not word.isalnum())
             | HAS_HYPHEN * ("-" in word)
             | HAS_STOP * ("." in word)
-            | HAS_AT * ("@" in word)
             | ENDS_STOP * (word[-1] in ".?!…")
             | NUMERIC * bool(_NUMERIC.fullmatch(word))
         )
@@ -125,7 +123,10 @@ def _matcher(pattern: str) -> Callable[[pa.Array], Bools]:
 
 
 class Words:
-    """Functions of a string that are passed in must be pure and must not be lambdas: their results are kept."""
+    """What rules know of strings. A set of strings is a mask with one truth value a code, such as `having` gives.
+
+    Functions that are passed in must be pure and must not be lambdas: their results are kept.
+    """
 
     def __init__(self) -> None:
         self._memory = Memory.current()

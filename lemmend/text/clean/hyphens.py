@@ -9,12 +9,12 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from lemmend.text import tags
-from lemmend.text.arrays import Bools, Ints, distinct, joined, ranges, run_starts
+from lemmend.text.arrays import Bools, Ints, joined, ranges, run_starts
 from lemmend.text.changes import Piece, Proposal, Replacements, Rewrite
 from lemmend.text.clean.compounds import APART, LETTERS, UNUSED, Halves, hyphen_cases
 from lemmend.text.clean.gaps import in_table, is_parted
 from lemmend.text.clean.judge import LEAST_ODDS, PLAIN, Judge
-from lemmend.text.clean.pieces import piece
+from lemmend.text.clean.pieces import lemmas_by, piece
 from lemmend.text.clean.trees import Cues
 from lemmend.text.draft import Draft
 from lemmend.text.lexicon import TITLE, UNLISTED, lexicon
@@ -31,7 +31,6 @@ from lemmend.text.words import (
     NUMERIC,
     OPENS_ALNUM,
     UNUSUAL,
-    Words,
 )
 
 LINE_END = Judge("line-end-hyphen")
@@ -133,13 +132,22 @@ def odd_hyphen(draft: Draft) -> Iterator[Rewrite]:
         yield place, place + 1, [Piece(word, lemma_of(word.lower(), tag), tag)]
 
 
-def _lemmas(words: Words, codes: Ints, given: Ints) -> Ints:
-    """As `lemma_of`, which changes only nouns and verbs."""
-    lemmas = words.trait("lower").take(codes)
-    rows = np.flatnonzero(tag_set(tags.NOUN, tags.VERB).take(given))
-    which, keys = distinct(lemmas.take(rows).astype(np.int64) << 5 | given.take(rows))
-    lemmas[rows] = words.codes(list(map(lemma_of, words.spell(keys >> 5), (keys & 31).tolist()))).take(which)
-    return lemmas
+def _compound_tags(draft: Draft, starts: Ints, lasts: Ints) -> Ints:
+    """The tag of each hyphenated word, from those of its first and last parts. The first case that fits decides."""
+    first, last = draft.tag.take(starts), draft.tag.take(lasts)
+    is_prefixed, has_several = draft.is_among(starts, PREFIXES), lasts - starts > 2
+    has_letter = draft.has(starts, HAS_LETTER) | draft.has(lasts, HAS_LETTER)
+    is_code = ~draft.has(lasts, ALPHA) | (draft.words.trait("length").take(draft.token.take(lasts)) == 1)
+    describes = _NOMINAL.take(draft.tag.take(lasts + 1)) & (_MODIFIERS.take(first) | has_several) & ~is_prefixed
+    cases: list[tuple[Bools, Ints | int]] = [
+        (~has_letter | ((first == tags.NUM) & (last == tags.NUM)), tags.NUM),  # twenty-one
+        (is_code, np.where(first == tags.NOUN, tags.NOUN, tags.PROPN)),  # covid-19
+        (last == tags.VERB, np.where(is_prefixed, tags.VERB, tags.ADJ)),  # pre-trained, rule-based
+        ((last == tags.NOUN) & describes, tags.ADJ),  # long-term plan
+        (_NOMINAL.take(last) | (last == tags.ADJ) | (last == tags.ADV), last),
+        (_NOMINAL.take(first) | (first == tags.VERB), tags.NOUN),  # follow-up
+    ]
+    return np.select([fits for fits, _ in cases], [tag for _, tag in cases], tags.ADJ).astype(np.int8)
 
 
 @rule("hyphenated-word")
@@ -155,33 +163,8 @@ def hyphenated_word(draft: Draft) -> Replacements:
     # So long a chain is a sequence or a rule drawn across the page, and no word.
     kept = ~is_range & (lengths <= LONGEST_WORD)
     starts, lengths = starts[kept], lengths[kept]
-    lasts = starts + lengths - 1
-
-    first_tag, tag = draft.tag.take(starts), draft.tag.take(lasts)
-    prefixed = draft.is_among(starts, PREFIXES)
-    modifies = _NOMINAL.take(draft.tag.take(lasts + 1))
-    lettered = draft.has(starts, HAS_LETTER) | draft.has(lasts, HAS_LETTER)
-    name_like = ~draft.has(lasts, ALPHA) | (words.trait("length").take(draft.token.take(lasts)) == 1)
-    tag = np.select(
-        [
-            ~lettered | ((first_tag == tags.NUM) & (tag == tags.NUM)),
-            name_like,
-            (tag == tags.VERB) & prefixed,
-            (tag == tags.VERB) & draft.has(lasts, ALPHA),
-            (tag == tags.NOUN) & modifies & (_MODIFIERS.take(first_tag) | (lengths > 3)) & ~prefixed,
-            _NOMINAL.take(tag) | (tag == tags.ADJ) | (tag == tags.ADV),
-            _NOMINAL.take(first_tag) | (first_tag == tags.VERB),
-        ],
-        [
-            tags.NUM,
-            np.where(first_tag == tags.NOUN, tags.NOUN, tags.PROPN),
-            tags.VERB,
-            tags.ADJ,
-            tags.ADJ,
-            tag,
-            tags.NOUN,
-        ],
-        tags.ADJ,
-    ).astype(np.int8)
+    tag = _compound_tags(draft, starts, starts + lengths - 1)
     token = words.read(joined(words.array(draft.token.take(ranges(starts, lengths))), lengths, ""))
-    return Replacements.single(starts, lasts + 1, token, _lemmas(words, token, tag), tag)
+    lemma, inflects = words.trait("lower").take(token), (tag == tags.NOUN) | (tag == tags.VERB)
+    lemma[inflects] = lemmas_by(lemma_of, words, lemma[inflects], tag[inflects])
+    return Replacements.single(starts, starts + lengths, token, lemma, tag)

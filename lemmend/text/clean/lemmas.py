@@ -13,6 +13,7 @@ from lemmend.text import lexicon as classes
 from lemmend.text import morphology, tags
 from lemmend.text.arrays import Ints, distinct
 from lemmend.text.changes import Lemmas
+from lemmend.text.clean.pieces import lemmas_by
 from lemmend.text.draft import Draft
 from lemmend.text.keys import Keys, KeyTable, keys_of
 from lemmend.text.lexicon import DATA, lexicon, remembered
@@ -55,7 +56,8 @@ def judged(word: str, lemma: str, tag: int) -> str:
 
 def analysis_keys(words: Keys, lemmas: Keys, given: Ints) -> Keys:
     """One key for each word, lemma and tag together."""
-    return (words * np.uint64(0xC2B2AE3D27D4EB4F) + lemmas + given.astype(np.uint64)) * np.uint64(0xD6E8FEB86659FD93)
+    mixed: Keys = words * np.uint64(0xC2B2AE3D27D4EB4F) + lemmas + given.astype(np.uint64)
+    return mixed * np.uint64(0xD6E8FEB86659FD93)
 
 
 @functools.cache
@@ -78,7 +80,8 @@ def _doubted(draft: Draft) -> Ints:
     token, lemma, tag = (column.take(places).astype(np.intp) for column in (draft.token, draft.lemma, draft.tag))
     kept = (lower.take(token) != lemma) | (inflected.take(places) & _INFLECTING.take(tag))
     kept &= words.having(HAS_LETTER).take(token)
-    return places[kept & (_sound().find(analysis_keys(keys.take(token), keys.take(lemma), tag)) == 0)]
+    kept &= _sound().find(analysis_keys(keys.take(token), keys.take(lemma), tag)) == 0
+    return places.compress(kept)
 
 
 def _verdicts(draft: Draft) -> Ints:
@@ -89,8 +92,8 @@ def _verdicts(draft: Draft) -> Ints:
     case = words.trait("case").take(token)
     is_acronym = (case == classes.MIXED) & words.having(INFLECTED | ALPHA).take(token)
     is_acronym |= (case == classes.UPPER) & (lower.take(lemma) == lower.take(token))
-    keys = lower.take(token).astype(np.int64) << 33 | lemma.astype(np.int64) << 5 | draft.tag.take(places)
-    places, (which, keys) = places[~is_acronym], distinct(keys[~is_acronym])
+    analyses = lower.take(token).astype(np.int64) << 33 | lemma.astype(np.int64) << 5 | draft.tag.take(places)
+    places, (which, keys) = places[~is_acronym], distinct(analyses[~is_acronym])
     triples = words.spell(keys >> 33), words.spell(keys >> 5 & 0xFFFFFFF), (keys & 31).tolist()
     outcomes = np.full((len(keys), 2), -1)
     verdicts = {at: found for at, found in enumerate(map(verdict, *triples)) if found}
@@ -133,8 +136,7 @@ def missing_lemma(draft: Draft) -> Lemmas:
     lemma = words.trait("lower").take(draft.token.take(places))
     english = draft.in_documents(places, draft.english) & ~draft.is_among(places, draft.options.protected)
     english &= words.trait("length").take(lemma) <= LONGEST_WORD
-    which, keys = distinct(lemma[english].astype(np.int64) << 5 | draft.tag.take(places[english]))
-    lemma[english] = words.codes(list(map(fresh_lemma, words.spell(keys >> 5), (keys & 31).tolist()))).take(which)
+    lemma[english] = lemmas_by(fresh_lemma, words, lemma[english], draft.tag.take(places[english]))
     return Lemmas(places, lemma)
 
 

@@ -102,9 +102,8 @@ def lost_hyphen(draft: Draft) -> Iterator[Proposal]:
     """The Reader deletes a hyphen at the end of a line: `lowresource` is `low-resource`."""
     cases, halves = lost_candidates(draft)
     odds = _as_shown(draft, cases, LOST.weigh(draft, cases).odds)
-    found = {
-        place: (word, chance, odds[row] < LEAST_ODDS) for row, place, word, chance in _best(cases, odds, halves, "-")
-    }
+    best = _best(cases, odds, halves, "-")
+    found = {place: (word, chance, odds[row] < LEAST_ODDS) for row, place, word, chance in best}
     for place, word in hyphen_cuts.by_analogy(draft):
         if place not in found or found[place][2]:
             found[place] = word, probability(np.array(LEAST_ODDS)).item(), False

@@ -24,6 +24,12 @@ def piece(token: str, hint: int = tags.NOUN, space: bool = True) -> Piece:
     return Piece(token, lemma_of(lower, tag), tag, space)
 
 
+def lemmas_by(lemmatise: Callable[[str, int], str], words: Words, codes: Ints, given: Ints) -> Ints:
+    """The lemmas of these lower-case strings with these tags, worked out once for each distinct pair."""
+    which, pairs = distinct(codes.astype(np.int64) << 5 | given)
+    return words.codes(list(map(lemmatise, words.spell(pairs >> 5), (pairs & 31).tolist()))).take(which)
+
+
 @functools.cache
 def _if_changed(spelling: Callable[[str], str | None]) -> Callable[[str], str | None]:
     """One function for each spelling, so that its results are kept."""
@@ -79,7 +85,9 @@ def pair_uses(draft: Draft, docs: Ints, lefts: Ints, rights: Ints, apart: int) -
     """How often each document has these two lower-case strings in a row or, if 2 `apart`, with a hyphen between."""
     words, lower = draft.words, draft.words.trait("lower")
     is_left, is_right = (words.mask(codes[(lefts != EDGE) & (rights != EDGE)]).take(lower) for codes in (lefts, rights))
+    places: Ints
     if apart == 1:
+        # One pass over the tokens: a bit for each side.
         sides = draft.each(is_left.view(np.uint8) + 2 * is_right.view(np.uint8))
         places = np.flatnonzero((sides[:-1] & sides[1:] >> 1).view(np.bool_))
     else:

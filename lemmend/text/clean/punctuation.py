@@ -119,15 +119,13 @@ def lost_space_after_stop(draft: Draft) -> Iterator[Proposal]:
     The word before the stop must be one that the lexicon or the document knows, and the whole must occur only once.
     """
     words = draft.words
-    rewrites = list(
-        parted(draft, words.results(_at_stop, words.containing(r"^[^/]*\.[^/]+$", words.having(HAS_STOP | HAS_LETTER))))
-    )
+    chosen = words.containing(r"^[^/]*\.[^/]+$", words.having(HAS_STOP | HAS_LETTER))
+    rewrites = list(parted(draft, words.results(_at_stop, chosen)))
     places = np.array([start for start, _, _ in rewrites], np.intp)
     heads = [pieces[0].token.lower() for _, _, pieces in rewrites]
     head_uses = draft.uses(draft.doc(places), words.find(heads))
-    in_code = draft.is_among(places + 1, "(=/") & ~draft.space.take(places) | draft.is_among(
-        places - 1, ("/", "at", "visit")
-    )
+    in_code = draft.is_among(places + 1, "(=/") & ~draft.space.take(places)
+    in_code |= draft.is_among(places - 1, ("/", "at", "visit"))
     # Where the text has capitals, a sentence starts with one: `.social` is the name of a style.
     is_lower = np.array([new[-1].token[0].islower() and new[0].token[1:2] != "." for _, _, new in rewrites], np.bool_)
     in_code |= is_lower & draft.in_documents(places, draft.cased)

@@ -99,7 +99,11 @@ class _Side:
 
 
 def _best_cover(starts: Ints, ends: Ints, worth: Ints) -> Ints:
-    """The rows of the spans that lie apart and are worth most together: of `t h e r e d`, `the red` and not `there`."""
+    """The rows of the spans that lie apart and are worth most together: of `t h e r e d`, `the red` and not `there`.
+
+    Most spans meet no other. For the rest, in the order of their ends, `best[n]` is the most that the first n can give:
+    either what the first n - 1 give, or the n-th's worth and the best of those that end before it.
+    """
     order = np.lexsort((starts, ends))
     order = order[worth.take(order) > 0]
     starts, ends = starts.take(order), ends.take(order)

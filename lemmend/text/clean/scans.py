@@ -208,7 +208,7 @@ def misread_letter(draft: Draft) -> Iterator[Proposal]:
 def _beheaded() -> KeyTable:
     """The common words without their first letters."""
     spelt = Spelt(lexicon().words.take(familiar_rows(COMMON_BITS - 2)))
-    return KeyTable(distinct(spelt.keys(spelt.starts + 1, spelt.ends))[1])
+    return KeyTable(np.unique(spelt.keys(spelt.starts + 1, spelt.ends)))
 
 
 def _after_its_letter(draft: Draft, places: Ints) -> Ints:

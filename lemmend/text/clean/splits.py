@@ -83,11 +83,13 @@ def _loose_gaps(draft: Draft) -> tuple[Bools, Bools]:
 
 
 def _spelling_runs(draft: Draft) -> tuple[Ints, Ints]:
-    """The starts and lengths of the runs of tokens that together spell a string of the lexicon or of the shard."""
+    """The starts and lengths of the runs of tokens that together spell a string of the lexicon or of the shard.
+
+    Each round puts one more token before every run, and works out the key of the whole: `ter`, `pu ter`, `com pu ter`.
+    """
     words, (loose, very_loose) = draft.words, _loose_gaps(draft)
     keys, scales = words.trait("key"), words.trait("scale")
     sieve = words.sieve()
-    # Runs grow to the left, a token a round, as only the new token's scale is needed then.
     lasts = np.flatnonzero(loose | very_loose) + 1
     together, spans = keys.take(draft.token.take(lasts)), []
     for count in range(2, _MOST_PIECES + 1):

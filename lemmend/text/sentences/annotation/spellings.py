@@ -48,10 +48,10 @@ def _as_piece(piece: str) -> str:
 def _as_compound(part: str) -> str:
     """`wordnet` as `WordNet` and `scibert` as `SciBERT`, or "" if the part is a word or no such pair."""
     book = lexicon()
-    if part in book.rows or not part.isalpha():
+    if part in book or not part.isalpha():
         return ""
     for cut in range(len(part) - 3, 2, -1):
-        if (left := part[:cut]) in book.rows and (right := part[cut:]) in book.rows:
+        if (left := part[:cut]) in book and (right := part[cut:]) in book:
             familiar = min(book.value("articles", left), book.value("articles", right)) >= _FAMILIAR_ARTICLES
             if familiar and all(pieces := (_as_piece(left), _as_piece(right))):
                 return "".join(pieces)
@@ -85,7 +85,7 @@ def spelt(word: str, cases: int) -> str:
 def listed_cases(word: str) -> Sequence[int]:
     """For each part, 1 + its case class in the whole word's usual spelling, or 0 if the lexicon has none."""
     book, count = lexicon(), len(parts_of(word))
-    if word not in book.rows:
+    if word not in book:
         return [0] * count
     capitals = sum(book.value(column, word) for column in ("title", "upper", "mixed"))
     if not capitals and not book.value("lower", word):
