@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from lemmend.expectations.moves import Moves
 from lemmend.expectations.tally import Tally, integers
 from lemmend.text.arrays import Bools, Ints, codes_in, encoded, numbers, offsets, ranges, run_starts, whole
 from lemmend.text.emails import MASK
@@ -35,9 +36,12 @@ def measure_ledger(tally: Tally, stage: str, before: Shard, after: Shard) -> Non
     replaced_keys = keys(edit_docs[owners], replaced.flatten().field("source_row"))
 
     touched = np.zeros(starts[-1] + 1, np.bool_)
-    touched[replaced_keys[own[owners]]] = True
+    touched[replaced_keys[(own & ~_is(edits["field"], "order"))[owners]]] = True
     old_touched, new_touched = touched.take(old_keys), touched.take(new_keys)
     old, new = np.flatnonzero(~old_touched), np.flatnonzero(~new_touched)
+    moves = Moves.of(edits, tally)
+    if len(moves.edits):  # `measure_tokens` checks that the order is the ledger's.
+        new = new[np.argsort(new_docs.take(new).astype(np.int64) << 32 | new_keys.take(new), kind="stable")]
     lost = tally.count(old_docs.take(old)) - tally.count(new_docs.take(new))
     tally.fault("unexplained_rows", lost)
     if lost.any():
@@ -69,6 +73,7 @@ def measure_ledger(tally: Tally, stage: str, before: Shard, after: Shard) -> Non
     if stage == "sentences":
         steps = _is(edits["after"], BREAK).astype(np.int8) - _is(edits["before"], BREAK)
         steps *= own & _is(edits["field"], "sentence")
+        steps[moves.edits] = -1
         breaks = _Breaks(
             old_keys[run_starts(old_docs) | run_starts(integers(before.tokens["sentence_id"]))],
             new_keys[run_starts(new_docs) | run_starts(integers(after.tokens["sentence_id"]))],
@@ -76,6 +81,7 @@ def measure_ledger(tally: Tally, stage: str, before: Shard, after: Shard) -> Non
             steps[steps != 0],
         )
         spans = _spans(edits, rewrites, replaced_keys, old_keys, starts.take(edit_docs + 1))
+        spans = _with_reworked_moves(spans, moves, starts, owners, replaced_keys, rewrites, edits, old_keys)
         wrong = _unexplained_breaks(breaks, spans, new_keys, starts[-1] + 1)
         docs = np.minimum(np.searchsorted(starts, wrong, "right") - 1, len(tally) - 1)
         tally.fault_rows("unexplained_breaks", docs, np.ones(len(wrong), np.bool_), wrong - starts[docs])
@@ -108,6 +114,19 @@ def _spans(edits: pa.Table, rewrites: Bools, replaced_rows: Ints, old_rows: Ints
     following = old_rows.take(np.searchsorted(old_rows, lasts, "right"), mode="clip")
     passes_on = removes[chosen] & (following < document_ends[chosen])
     return _Spans(firsts, seconds, lasts, np.where(passes_on, following, lasts))
+
+
+def _with_reworked_moves(spans, moves, starts, owners, replaced_keys, rewrites, edits, old_keys):
+    sizes = integers(pc.list_value_length(edits["replaced"]))
+    chosen = (rewrites & (sizes + _is(edits["after"], "") > 1))[owners]
+    latest = np.zeros(starts[-1] + 1, np.int32)
+    np.maximum.at(latest, replaced_keys[chosen], owners[chosen])
+    firsts, lasts = starts[moves.docs] + moves.cuts - 1, starts[moves.docs] + moves.ends - 1
+    again = np.array([latest[a : b + 1].max(initial=0) > e for a, b, e in zip(firsts, lasts, moves.edits)], bool)
+    f, l = firsts[again], lasts[again]
+    fo = old_keys.take(np.searchsorted(old_keys, l, "right"), mode="clip")
+    l = np.where(fo < starts[moves.docs[again] + 1], fo, l)
+    return _Spans(*(np.concatenate(x) for x in zip(spans, (f, f + 1, l, l))))
 
 
 def _unexplained_breaks(breaks: _Breaks, spans: _Spans, surviving: Ints, size: int) -> Ints:

@@ -7,10 +7,11 @@ from collections.abc import Mapping
 import numpy as np
 import pyarrow as pa
 
+from lemmend.expectations.moves import Moves
 from lemmend.expectations.tally import Tally, integers
 from lemmend.store.parquet import plain_type
 from lemmend.text.arrays import Ints, codes_in, run_starts
-from lemmend.text.shard import EDITS, REFERENCES, SENTENCES, SUGGESTIONS, TOKENS, UPOS
+from lemmend.text.shard import EDITS, REFERENCES, SENTENCES, SUGGESTIONS, TOKENS, UPOS, Shard
 
 DOCUMENTS = pa.schema([("doc_id", pa.string()), ("source_sha256", pa.string()), ("tagset", pa.string())])
 SCHEMAS = {
@@ -36,7 +37,9 @@ def measure_shape(tally: Tally, tables: Mapping[str, pa.Table]) -> bool:
     return not tally.faulty.any()
 
 
-def measure_tokens(tally: Tally, tokens: pa.Table) -> Ints:
+def measure_tokens(tally: Tally, shard: Shard) -> Ints:
+    """Gives each token's document."""
+    tokens = shard.tokens
     docs = tally.documents_of(tokens)
     sentence, token, rows = (integers(tokens[name]) for name in ("sentence_id", "token_id", "source_row"))
     tally.columns["tokens"] = tally.count(docs)
@@ -44,7 +47,8 @@ def measure_tokens(tally: Tally, tokens: pa.Table) -> Ints:
     tally.fault_rows("unknown_tags", docs, codes_in(tokens["pos"], pa.array(UPOS)) < 0, rows)
     step, opens = sentence - np.roll(sentence, 1), token == 1
     follows = ((step == 1) & opens) | ((step == 0) & (token == np.roll(token, 1) + 1))
-    follows &= rows >= np.roll(rows, 1)
+    due = Moves.of(shard.edits, tally).in_text_order(docs, rows)
+    follows &= due >= np.roll(due, 1)
     firsts = np.flatnonzero(run_starts(docs))
     follows[firsts] = (sentence[firsts] == 1) & opens[firsts]
     tally.fault_rows("misnumbered_tokens", docs, ~follows, rows)

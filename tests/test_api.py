@@ -70,7 +70,7 @@ def test_an_empty_list_of_inputs_does_not_run_the_sample(tmp_path):
     [
         (None, "no export"),
         ("[", "damaged"),
-        (json.dumps({"format_version": 3}), "upgrade"),
+        (json.dumps({"format_version": 99}), "upgrade"),
         (json.dumps({"format_version": 1, "files": {"tokens/../../x.parquet": {}}}), "outside the export"),
         (json.dumps({"format_version": 1, "files": {"tokens/gone.parquet": {}}}), "cannot be read"),
     ],

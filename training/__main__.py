@@ -7,7 +7,7 @@ import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
-from training import annotation, confidence, furniture, lexicon, openings, senses, structure, words
+from training import annotation, confidence, furniture, interruptions, lexicon, openings, senses, structure, words
 from training.batches import Batch, read_sets
 from training.front_pages import Stock
 from training.pages import typeset_pages
@@ -39,6 +39,7 @@ def models(train: Path, work: Path) -> dict[str, Callable[[list[Batch]], None]]:
         **furniture.STEPS,
         "opening": lambda batches: openings.train(Stock(train), batches),
         **structure.STEPS,
+        **interruptions.STEPS,
         "annotation": lambda batches: annotation.train(batches, work),
         **confidence.STEPS,
     }

@@ -61,6 +61,9 @@ def _judged(repairs: pa.Table, texts: dict[str, RightText]) -> pd.DataFrame:
         replaced = whole(repairs["replaced"])
         tokens = [*replaced.flatten().field("token").cast(pa.string()).to_pylist(), None]
         columns["token"] = [tokens[first] for first in offsets(numbers(replaced.value_lengths()))[:-1].tolist()]
+        moved = np.flatnonzero(codes_in(repairs["field"], pa.array(["order"])) == 0)
+        halves = dict(zip(moved.tolist(), replaced.take(moved).to_pylist(), strict=True))
+        columns["replaced"] = [halves.get(row) for row in range(len(repairs))]
     rows = (dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True))
     right = np.array([texts[row["doc_id"]].judge(row) for row in rows], np.float64)
     frame: pd.DataFrame = pd.DataFrame(columns).assign(right=right).dropna(subset="right")

@@ -30,6 +30,8 @@ _ANCHOR = 20
 # An unmatched row is still placed if matched ones stand this few rows apart around it.
 _WIDEST_GAP = 25
 _LONGEST_ROW = 200
+# So many letters on each side of a join are compared.
+_SEAM = 14
 
 
 @functools.cache
@@ -116,6 +118,8 @@ class RightText:
 
     def judge(self, edit: Row) -> bool | None:
         """For a row of `edits` or `suggestions`, with the `token` whose lemma or tag it changes if that is known."""
+        if edit["field"] == "order":
+            return self._rejoins(edit)
         if (span := self._span(edit["source_row"])) is None or span[0] >= len(self.letters):
             return None
         if edit["field"] == "token":
@@ -130,6 +134,18 @@ class RightText:
         if edit["field"] == "pos":
             return bool(edit["after"] == word[1])
         return edit["after"].lower() in word[0] if word[0] else None
+
+    def joins(self, first: str, second: str) -> bool:
+        """Whether the right text goes on from the end of one text with the start of the other."""
+        seam = _letters(first)[-_SEAM:] + _letters(second)[:_SEAM]
+        return len(seam) == 2 * _SEAM and seam in self.letters
+
+    def _rejoins(self, edit: Row) -> bool | None:
+        """Only a move that was made says where its halves end."""
+        if not edit.get("replaced"):
+            return None
+        cut, row = edit["replaced"][0]["source_row"], edit["source_row"]
+        return self.joins("".join(self.tokens[max(cut - _SEAM, 0) : cut]), "".join(self.tokens[row - 1 : row + _SEAM]))
 
     def _opens(self, span: tuple[int, int], row: int) -> bool:
         """Whether a sentence starts in this row. One that opens with a mark, such as `(`, starts at the mark's row."""

@@ -12,7 +12,7 @@ from lemmend.corpus.parts import parts
 from lemmend.corpus.reader import Corpus
 from lemmend.corpus.restoration import input_rows
 from lemmend.text.anchors import Rows
-from lemmend.text.arrays import codes_in, numbers, whole
+from lemmend.text.arrays import Ints, codes_in, numbers, whole
 from lemmend.text.shard import REPLACED_COLUMNS
 
 # Tokens shown on each side.
@@ -21,6 +21,25 @@ WIDTH = 10
 CONTEXT = pa.schema(
     [("sentence_id", pa.int32()), *((name, pa.string()) for name in ("left", "here", "right", "anchor"))]
 )
+
+
+class Places:
+    """Where an edit stands among a document's tokens, which a rejoined sentence takes out of the input's order."""
+
+    def __init__(self, source_rows: Ints) -> None:
+        self._order = np.argsort(source_rows, kind="stable")
+        self._rows = source_rows.take(self._order)
+
+    def of(self, source_row: int, replaced: list[dict[str, Any]], field: str) -> tuple[int, int]:
+        """The place of its first token, and that after its last. A move stands at the tokens beside the join."""
+        last = replaced[-1]["source_row"] if replaced and field != "order" else source_row
+        first, beyond = np.searchsorted(self._rows, [source_row, max(last, source_row) + 1]).tolist()
+        start = self._order.item(first) if first < len(self._order) else first
+        if field == "order" and replaced:
+            return max(start - 1, 0), start + 1
+        # Rows that were joined across a move have others between them, which stand elsewhere now.
+        following = self._order[first:beyond] == np.arange(start, start + beyond - first)
+        return start, start + int(following.cumprod().sum())
 
 
 def in_context(corpus: Corpus, rows: pa.Table) -> pa.Table:
@@ -49,11 +68,8 @@ def _contexts(rows: pa.Table, tokens: pa.Table, given: Rows) -> list[dict[str, A
     """For one document."""
     spaces = pc.if_else(tokens["space_after"], " ", "")
     texts = pc.binary_join_element_wise(tokens["token"].cast(pa.string()), spaces, "")
-    token_rows, sentences, firsts = (
-        numbers(tokens["source_row"]),
-        numbers(tokens["sentence_id"]),
-        numbers(rows["source_row"]),
-    )
+    places = Places(numbers(tokens["source_row"]))
+    sentences, firsts = numbers(tokens["sentence_id"]), numbers(rows["source_row"])
     covered = whole(rows["replaced"]).to_pylist() if "replaced" in rows.column_names else [None] * len(rows)
     contexts = []
     for first, replaced, field, before, anchor in zip(
@@ -64,9 +80,8 @@ def _contexts(rows: pa.Table, tokens: pa.Table, given: Rows) -> list[dict[str, A
         given.anchors(firsts),
         strict=True,
     ):
-        start = int(np.searchsorted(token_rows, first))
-        end = int(np.searchsorted(token_rows, replaced[-1]["source_row"] if replaced else first, "right"))
-        if not replaced and field == "token":  # A suggestion's tokens still stand.
+        start, end = places.of(first, replaced or [], field)
+        if replaced is None and field == "token":  # A suggestion's tokens still stand.
             end = max(end, start + len(before.split()))
         sentence = int(sentences[min(start, len(sentences) - 1)]) if len(sentences) else None
         left, here, right = (

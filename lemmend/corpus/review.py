@@ -44,7 +44,7 @@ class Item:
             return tuple(re.sub(r"\d+", "0", text) for text in change)
         if self.field == "sentence":
             return (*change, *self.left.lower().split()[-1:], self.here.lower().strip())
-        return change if self.field == "token" else (*change, self.here.lower().strip())
+        return change if self.field in ("token", "order") else (*change, self.here.lower().strip())
 
 
 @dataclass(frozen=True)

@@ -99,6 +99,18 @@ class Breaks(Weighed):
     opens: bool
 
 
+@dataclass
+class Moves(Weighed):
+    """The sentence that breaks off at each cut goes on from `resume` to `end`, and what stood between follows it.
+
+    Sentences start at all three places. Moves are in order and apart.
+    """
+
+    cuts: Ints
+    resumes: Ints
+    ends: Ints
+
+
 # A span's start, its end, and what stands there instead.
 Rewrite = tuple[int, int, Sequence[Piece]]
 
@@ -116,4 +128,4 @@ class Proposal(NamedTuple):
 
 
 Rewrites = Iterable[Rewrite | tuple[int, int, Sequence[Piece], float] | Proposal]
-Change = Replacements | Lemmas | Tags | Breaks | Rewrites
+Change = Replacements | Lemmas | Tags | Breaks | Moves | Rewrites

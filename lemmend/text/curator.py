@@ -107,9 +107,13 @@ class Curator:
 
     def places(self, doc: int, row: int) -> range:
         """Where an input row's tokens stand: several if it was parted, none if it was removed or joined to another."""
-        start, end = self.draft.extents[doc].tolist()
+        draft = self.draft
+        # A rejoined sentence takes rows out of their order, but keeps a row's tokens together.
+        order = draft.placed("by origin", lambda: np.argsort(draft.origin, kind="stable"))
+        origins = draft.placed("sorted origins", lambda: draft.origin.take(order))
         incoming = np.searchsorted(self._keys, [doc << 32 | row, (doc << 32 | row) + 1]).astype(np.int32)
-        return range(*(start + np.searchsorted(self.draft.origin[start:end], incoming)).tolist())
+        first, beyond = np.searchsorted(origins, incoming).tolist()
+        return range(order[first], order[first] + beyond - first) if beyond > first else range(0)
 
     def follow(self, doc: int, correction: Correction, field: str) -> None:
         """With no context to go by, a correction moves only to a text that stands once in its document."""
@@ -160,7 +164,7 @@ class Curator:
         """Which edits would change what the curator has set."""
         held = np.zeros(len(self.draft), np.bool_)
         for doc, correction in self.live:
-            if correction.holds == entries.field:
+            if correction.holds == ("sentence" if entries.field == "order" else entries.field):
                 places = self.places(doc, correction.found_row)
                 held[places.start : places.stop] = True
         passed = offsets(held)

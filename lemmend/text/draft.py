@@ -105,6 +105,14 @@ class Draft:
     def moved(self) -> None:
         self._placed.clear()
 
+    def swap(self, start: int, middle: int, end: int) -> None:
+        """The tokens from `middle` to `end` change places with those from `start` to `middle`."""
+        for name in self.COLUMNS:
+            column = getattr(self, name)
+            column[start:end] = np.concatenate([column[middle:end], column[start:middle]])
+        self.changed()
+        self.moved()
+
     def placed(self, name: str, make: Callable[[], NDArray[Any]]) -> NDArray[Any]:
         """An array that is worked out once, and outlasts changes that leave every token in its place."""
         if name not in self._placed:

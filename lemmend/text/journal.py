@@ -25,6 +25,8 @@ class Entries(NamedTuple):
     lengths: Ints
     before: Ints
     after: Ints
+    # For moves, the two places that go into `replaced`. Any other edit puts there the tokens that it covers.
+    pairs: Ints | None = None
 
 
 class Journal:
@@ -67,7 +69,7 @@ class Journal:
             "field": np.full(count, FIELDS.index(entries.field), np.int8),
             "doc": draft.doc(entries.starts),
             "origin": draft.origin.take(entries.starts),
-            "length": entries.lengths,
+            "length": entries.lengths if entries.pairs is None else np.full(count, 2),
             "before": entries.before,
             "after": entries.after,
             "confidence": confidence,
@@ -76,6 +78,7 @@ class Journal:
             self._edits[name].append(values[made])
             self._suggestions[name].append(values[suggested])
         covered = ranges(entries.starts[made], entries.lengths[made])
+        covered = covered if entries.pairs is None else entries.pairs[made].ravel()
         for name in ("origin", "token", "lemma", "tag", "xpos"):
             self._replaced[name].append(getattr(draft, name).take(covered))
 

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from lemmend.text import answers
 from lemmend.text.arrays import Bools, Ints, offsets, ranges
-from lemmend.text.changes import KEEP, Breaks, Change, Lemmas, Proposal, Replacements, Rewrites, Tags, Weighed
+from lemmend.text.changes import KEEP, Breaks, Change, Lemmas, Moves, Proposal, Replacements, Rewrites, Tags, Weighed
 from lemmend.text.confidence import confidence_of
 from lemmend.text.corrections import USER_REASON, USER_RULE, stored_in
 from lemmend.text.curator import Curator
@@ -23,7 +23,9 @@ from lemmend.text.rules import Rule, rules_of
 from lemmend.text.shard import BREAK, ZONES, Shard
 from lemmend.text.words import EDGE
 
-_FIELDS = {Lemmas: "lemma", Tags: "pos", Breaks: "sentence"}
+_FIELDS = {Lemmas: "lemma", Tags: "pos", Breaks: "sentence", Moves: "order"}
+# How many tokens from each end of an interruption its edit shows.
+_SHOWN = 4
 
 
 def _curators_rule(stage: str) -> Rule:
@@ -73,23 +75,20 @@ class Ledger:
         own = [(doc, one) for doc, one in curator.waiting() if not one.rule and answers.field_of(one) != "sentence"]
         self._answer("clean", own)
 
-    def finish(self, plugins: Sequence[ModuleType], zones: Ints) -> Ints:
-        """Give the user the last word: plug-ins, then the corrections that are left. Gives each sentence's zone."""
-        draft, curator = self.draft, self._curator
-        if not plugins and not curator.live:
-            return zones
-        starts = draft.origin[draft.opens]
+    def last_word(self, plugins: Sequence[ModuleType]) -> None:
+        """The user has it: plug-ins, then the corrections that are left."""
         self.run(*plugins, stage="sentences")
-        for change in answers.answers(curator, curator.waiting(), is_last=True):
+        for change in answers.answers(self._curator, self._curator.waiting(), is_last=True) if self._curator.live else ():
             self.apply(_curators_rule("sentences"), change)
-        # Breaks may have moved, so each sentence takes the zone that its first token was in.
-        zones = zones.take(np.searchsorted(starts, draft.origin[draft.opens], "right") - 1)
+
+    def finish(self, zones: Ints) -> None:
+        """Put the curator's zones into those of the sentences, and give up on any correction that is still left."""
+        draft, curator = self.draft, self._curator
         if chosen := answers.zones(curator, zones):
             sentences, new = np.array(list(chosen)), np.array(list(chosen.values()))
             self._note("sentences", "zone", np.flatnonzero(draft.opens)[sentences], ZONES, zones[sentences], new)
             zones[sentences] = new
         curator.give_up()
-        return zones
 
     def _answer(self, stage: str, waiting: answers.Waiting, field: str = "token") -> None:
         for change in answers.answers(self._curator, waiting, field) if waiting else ():
@@ -108,6 +107,8 @@ class Ledger:
             self._set_tags(rule, change)
         elif isinstance(change, Breaks):
             self._set_breaks(rule, change)
+        elif isinstance(change, Moves):
+            self._move(rule, change)
         else:
             self._replace(rule, change if isinstance(change, Replacements) else self._gather(change))
 
@@ -211,6 +212,22 @@ class Ledger:
         shown = (unbroken, broken) if change.opens else (broken, unbroken)
         made = self._decide(rule, change, Entries("sentence", places, np.zeros(len(places), np.intp), *shown))
         draft.opens[places[made]] = change.opens
+
+    def _move(self, rule: Rule, change: Moves) -> None:
+        draft, cuts, resumes, ends = self.draft, change.cuts, change.resumes, change.ends
+        before, after = [], []
+        for cut, resume in zip(cuts.tolist(), resumes.tolist(), strict=True):
+            last, *between, first = draft.spell(np.arange(cut - 1, resume + 1))
+            shown = between if len(between) <= 2 * _SHOWN else [*between[:_SHOWN], "…", *between[-_SHOWN:]]
+            before.append(" ".join([last, BREAK, *shown, BREAK, first]))
+            after.append(f"{last} {first}")
+        old, new = (self._journal.coded(pa.array(texts, pa.string())) for texts in (before, after))
+        lasts = np.stack([cuts - 1, ends - 1], axis=1)
+        made = self._decide(rule, change, Entries("order", resumes, np.zeros(len(cuts), np.intp), old, new, lasts))
+        draft.opens[resumes[made]] = False
+        draft.space[cuts[made] - 1] = ~draft.is_among(resumes[made], ",.;:)]")
+        for places in zip(cuts[made], resumes[made], ends[made], strict=True):
+            draft.swap(*places)
 
     def _replace(self, rule: Rule, change: Replacements) -> None:
         if not len(change.starts):

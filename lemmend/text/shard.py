@@ -34,7 +34,7 @@ TOKENS = pa.schema(
 )
 
 # What an edit's `before` and `after` show.
-FIELDS = ("token", "lemma", "pos", "sentence", "zone", "language")
+FIELDS = ("token", "lemma", "pos", "sentence", "order", "zone", "language")
 # How they show a sentence break.
 BREAK = "¶"
 

@@ -27,7 +27,7 @@ def options(settings: Settings) -> RepairOptions:
 
 
 def measure(tally: Tally, before: Shard, after: Shard) -> None:
-    docs = measure_tokens(tally, after.tokens)
+    docs = measure_tokens(tally, after)
     tally.fault_nulls(docs, after.tokens, ["space_after"])
     measure_ledger(tally, "clean", before, after)
 

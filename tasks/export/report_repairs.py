@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from lemmend.corpus.context import Places
 from lemmend.corpus.parts import PartFiles
 from lemmend.corpus.reader import Corpus
 from lemmend.corpus.risks import EDITS, Place, Risks, risks, rows_at
@@ -110,8 +111,8 @@ class _Tokens:
 
     def around(self, edit: dict[str, Any]) -> Example:
         start, end = self.spans.get(edit["doc_id"], (0, 0))
-        beyond = max((token["source_row"] + 1 for token in edit["replaced"]), default=edit["source_row"])
-        first, after = (start + np.searchsorted(self.rows[start:end], [edit["source_row"], beyond])).tolist()
+        first, after = Places(self.rows[start:end]).of(edit["source_row"], edit["replaced"], edit["field"])
+        first, after = start + first, start + (first if edit["field"] in ("sentence", "zone", "language") else after)
         label = edit["field"] if edit["field"] in ("lemma", "pos") else ""
         first = after if label else first
         left, right = self._text(max(start, first - CONTEXT), first), self._text(after, min(end, after + CONTEXT))

@@ -28,7 +28,7 @@ from lemmend.text.shard import Shard
 
 def measure(tally: Tally, before: Shard, after: Shard) -> None:
     """`after` is as read back from the files."""
-    measure_join(tally, after.tokens, measure_tokens(tally, after.tokens), after.sentences)
+    measure_join(tally, after.tokens, measure_tokens(tally, after), after.sentences)
     tally.columns["edits"] = tally.count(tally.documents_of(after.edits))
     for table, count in (("tokens", "token_count"), ("sentences", "sentence_count"), ("edits", "edit_count")):
         tally.fault("lost_rows", tally.columns[table] - integers(after.documents[count]))

@@ -21,7 +21,7 @@ from lemmend.text.shard import TABLE_NAMES, ZONES, Shard
 
 
 def measure(tally: Tally, before: Shard, after: Shard) -> None:
-    token_docs = measure_tokens(tally, after.tokens)
+    token_docs = measure_tokens(tally, after)
     tally.fault_nulls(token_docs, after.tokens, ["space_after"])
     measure_ledger(tally, "sentences", before, after)
     tally.columns["removed_share"] = _removed_share(tally, before, after)

@@ -27,7 +27,7 @@ def load(work: Work) -> tuple[Shard, list[Refusal]]:
 
 
 def measure(tally: Tally, before: Shard, after: Shard) -> None:
-    docs = measure_tokens(tally, after.tokens)
+    docs = measure_tokens(tally, after)
     counts, rows = tally.count(docs), integers(after.tokens["source_row"])
     tally.columns["input_rows"] = integers(after.documents["input_rows"])
     tally.fault("lost_rows", tally.columns["input_rows"] - counts)

@@ -56,11 +56,11 @@ def _described(sentence: Explained) -> Iterator[str]:
 
 def _change(edit: Edit) -> str:
     if edit.is_rejection:
-        kept = {"token": edit.before, "sentence": f"{'the' if edit.before else 'no'} break before {edit.token}"}
+        kept = {"token": edit.before, "order": edit.before, "sentence": f"{'the' if edit.before else 'no'} break before {edit.token}"}
         return f"kept {kept.get(edit.field, f'{edit.field} of {edit.token}: {edit.before}')}"
     if edit.field in ("zone", "language"):
         return f"{edit.field}: {edit.before} → {edit.after}"
     if edit.field == "sentence":
         return f"break {'added' if edit.after else 'removed'} before {edit.token}"
     change = f"{edit.before} → {edit.after or '(removed)'}"
-    return change if edit.field == "token" else f"{edit.field} of {edit.token}: {change}"
+    return change if edit.field in ("token", "order") else f"{edit.field} of {edit.token}: {change}"

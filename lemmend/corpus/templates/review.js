@@ -71,7 +71,7 @@ function change(item) {
   const after = element("ins", {}, item.after);
   const alone = item.before ? [before, " ", element("em", {}, "removed")] : [after, " ", element("em", {}, "added")];
   const shown = item.before && item.after ? [before, " → ", after] : alone;
-  if (item.field === "token") return [...shown, " "];
+  if (item.field === "token" || item.field === "order") return [...shown, " "];
   if (item.field === "sentence") return [...shown, " ", item.here];
   return [element("u", {}, item.here.trim()), ` (${item.field} `, ...shown, ") "];
 }
@@ -96,7 +96,7 @@ function row(item, place) {
     state && element("span", { className: `badge ${colour}` }, text || state),
     element("span", { className: "actions" }, button("Accept", "a"), " ", button("Reject", "r"), " ", button("Type", "e")),
   );
-  node.querySelector("[value=e]").disabled = item.field === "sentence";
+  node.querySelector("[value=e]").disabled = ["sentence", "order"].includes(item.field);
   node.dataset.verdict = state || "";
   if (place === at) node.ariaCurrent = "true";
   node.onclick = (event) => {
@@ -165,7 +165,7 @@ function undo() {
 /** Each keystroke is kept at once, so a reload in mid-word loses nothing; Escape puts the old verdict back. */
 function type() {
   const item = listed[at];
-  if (item.field === "sentence") return;
+  if (["sentence", "order"].includes(item.field)) return;
   const old = verdictOf(item);
   const input = element("input", { value: old?.answer ?? (item.after || item.before), ariaLabel: "The right answer" });
   input.oninput = () => {
