@@ -55,17 +55,22 @@ class Halves:
 
     def _pairs(self) -> tuple[Ints, Ints]:
         draft, starts, ends, prose = self.draft, self.starts, self.ends, self.prose
-        shown = np.isin(self.zones, _DISPLAYS)
-        firsts = np.flatnonzero(prose[:-1] & (shown[1:] | draft.is_among(starts[1:], FLOATS)))
+        labelled, last = draft.is_among(starts, FLOATS), ends == draft.extents[draft.doc(starts), 1]
+        firsts = np.flatnonzero(prose & np.roll(np.isin(self.zones, _DISPLAYS) | labelled, -1))
         # What follows a colon or an equals sign is part of the sentence.
         firsts = firsts[draft.has(ends[firsts] - 1, ENDS_ALNUM) | draft.is_among(ends[firsts] - 1, ",)]%")]
         reach = np.minimum(ends[firsts] + _LONGEST_DISPLAY, draft.extents[draft.doc(starts[firsts]), 1])
-        passed, displays = offsets(prose * (ends - starts)), offsets(shown)
+        passed = offsets(prose * (ends - starts))
         limits = np.searchsorted(passed, passed[firsts + 1] + _MOST_PROSE_PASSED, "right")
         counts = np.maximum(np.minimum(limits, np.searchsorted(starts, reach)) - firsts - 2, 0)
         first, second = np.repeat(firsts, counts), ranges(firsts + 2, counts)
-        kept = prose[second] & (displays[second] > displays[first + 1])
-        kept &= ~np.isin(starts[second], lines.recorded_paragraphs(draft))
+
+        # Half a sentence is easily taken for the display's last line, but then it ends in a stop and prose follows.
+        may_resume = prose | (draft.has(ends - 1, ENDS_STOP) & np.roll(prose, -1) & ~last)
+        may_resume &= ~np.isin(starts, lines.recorded_paragraphs(draft))
+        # What looks like a table and has no caption may be a formula or a list, which belongs where it stands.
+        captions = offsets(np.isin(self.zones, (CAPTION, FRONT)) | labelled)
+        kept = may_resume[second] & (captions[second] > captions[first + 1])
         return first[kept], second[kept]
 
     def _may_part(self, places: Ints) -> Bools:
