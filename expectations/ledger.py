@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from lemmend.expectations.breaks import Breaks, spans_of, unexplained_breaks
 from lemmend.expectations.moves import Moves
 from lemmend.expectations.tally import Tally, integers
-from lemmend.text.arrays import Bools, Ints, codes_in, encoded, numbers, offsets, ranges, run_starts, whole
+from lemmend.text.arrays import Bools, Ints, codes_in, encoded, numbers, run_starts, whole
 from lemmend.text.emails import MASK
 from lemmend.text.shard import BREAK, Shard
 
@@ -74,83 +73,16 @@ def measure_ledger(tally: Tally, stage: str, before: Shard, after: Shard) -> Non
         steps = _is(edits["after"], BREAK).astype(np.int8) - _is(edits["before"], BREAK)
         steps *= own & _is(edits["field"], "sentence")
         steps[moves.edits] = -1
-        breaks = _Breaks(
+        breaks = Breaks(
             old_keys[run_starts(old_docs) | run_starts(integers(before.tokens["sentence_id"]))],
             new_keys[run_starts(new_docs) | run_starts(integers(after.tokens["sentence_id"]))],
             keys(edit_docs, edits["source_row"])[steps != 0],
             steps[steps != 0],
         )
-        spans = _spans(edits, rewrites, replaced_keys, old_keys, starts.take(edit_docs + 1))
-        spans = _with_reworked_moves(spans, moves, starts, owners, replaced_keys, rewrites, edits, old_keys)
-        wrong = _unexplained_breaks(breaks, spans, new_keys, starts[-1] + 1)
+        spans = spans_of(edits, rewrites, replaced_keys, moves, old_keys, starts)
+        wrong = unexplained_breaks(breaks, spans, new_keys, starts[-1] + 1)
         docs = np.minimum(np.searchsorted(starts, wrong, "right") - 1, len(tally) - 1)
         tally.fault_rows("unexplained_breaks", docs, np.ones(len(wrong), np.bool_), wrong - starts[docs])
-
-
-class _Breaks(NamedTuple):
-    """The input rows at which sentences started and start, and those at which the ledger adds (1) or removes (-1)."""
-
-    old: Ints
-    new: Ints
-    edited: Ints
-    steps: Ints
-
-
-class _Spans(NamedTuple):
-    """The input rows of each edit that joins or removes tokens. A removal reaches on to the token after it."""
-
-    firsts: Ints
-    seconds: Ints
-    lasts: Ints
-    reaches: Ints
-
-
-def _spans(edits: pa.Table, rewrites: Bools, replaced_rows: Ints, old_rows: Ints, document_ends: Ints) -> _Spans:
-    sizes = integers(pc.list_value_length(edits["replaced"]))
-    bounds, removes = offsets(sizes), _is(edits["after"], "")
-    chosen = np.flatnonzero(rewrites & (sizes + removes > 1))
-    firsts, lasts = replaced_rows[bounds[chosen]], replaced_rows[bounds[chosen + 1] - 1]
-    seconds = np.where(sizes[chosen] > 1, replaced_rows.take(bounds[chosen] + 1, mode="clip"), lasts + 1)
-    following = old_rows.take(np.searchsorted(old_rows, lasts, "right"), mode="clip")
-    passes_on = removes[chosen] & (following < document_ends[chosen])
-    return _Spans(firsts, seconds, lasts, np.where(passes_on, following, lasts))
-
-
-def _with_reworked_moves(spans, moves, starts, owners, replaced_keys, rewrites, edits, old_keys):
-    sizes = integers(pc.list_value_length(edits["replaced"]))
-    chosen = (rewrites & (sizes + _is(edits["after"], "") > 1))[owners]
-    latest = np.zeros(starts[-1] + 1, np.int32)
-    np.maximum.at(latest, replaced_keys[chosen], owners[chosen])
-    firsts, lasts = starts[moves.docs] + moves.cuts - 1, starts[moves.docs] + moves.ends - 1
-    again = np.array([latest[a : b + 1].max(initial=0) > e for a, b, e in zip(firsts, lasts, moves.edits)], bool)
-    f, l = firsts[again], lasts[again]
-    fo = old_keys.take(np.searchsorted(old_keys, l, "right"), mode="clip")
-    l = np.where(fo < starts[moves.docs[again] + 1], fo, l)
-    return _Spans(*(np.concatenate(x) for x in zip(spans, (f, f + 1, l, l))))
-
-
-def _unexplained_breaks(breaks: _Breaks, spans: _Spans, surviving: Ints, size: int) -> Ints:
-    """The rows at which the breaks are not those of the input plus those of the ledger.
-
-    A break inside a span goes with it, and one before a removal passes to the next token. So the rows of a span count
-    as one place, which may gain no break, and must keep one that stood at its edge.
-    """
-    goes_on, inside = np.zeros((2, size), np.bool_)
-    goes_on[ranges(spans.firsts + 1, np.maximum(spans.reaches - spans.firsts, 0))] = True
-    inside[ranges(spans.seconds, np.maximum(spans.lasts - spans.seconds + 1, 0))] = True
-    place = np.cumsum(~goes_on, dtype=np.int32) - 1
-
-    def count(rows: Ints, weights: Ints | None = None) -> Ints:
-        return np.bincount(place.take(rows), weights, place[-1] + 1).astype(np.int32)
-
-    found, due = count(breaks.new), count(breaks.old) + count(breaks.edited, breaks.steps)
-    suspects = np.flatnonzero(found != due)
-    kept = count(breaks.old[~inside[breaks.old]]).take(suspects) > 0
-    must_open = kept & (count(breaks.edited).take(suspects) == 0) & (count(surviving).take(suspects) > 0)
-    in_span = count(spans.firsts).take(suspects) > 0
-    wrong = ~in_span | (found[suspects] > due[suspects]) | (must_open & (found[suspects] == 0))
-    rows: Ints = np.searchsorted(place, suspects[wrong])
-    return rows
 
 
 def _is(column: pa.ChunkedArray, text: str) -> Bools:

@@ -52,7 +52,9 @@ def train_interruptions(batches: list[Batch]) -> None:
         weights = _fitted(pairs[folds != fold])
         odds[folds == fold] = pairs[folds == fold][weights.index] @ weights
     joined = pairs.right[odds >= interruptions.LEAST_ODDS]
-    print(f"interruptions: {pairs.right.sum()} true pairs; on unseen folds, {joined.sum()} right of {len(joined)} joined")
+    print(
+        f"interruptions: {pairs.right.sum()} true pairs; on unseen folds, {joined.sum()} right of {len(joined)} joined"
+    )
     weights = _fitted(pairs[~pairs.doc_id.map(is_held_out)])
     interruptions.FILE.write_text(json.dumps(weights.to_dict(), indent=2) + "\n", encoding="utf-8")
     interruptions.weights.cache_clear()

@@ -71,7 +71,9 @@ def explain(corpus: Corpus, doc_id: str, sentence_id: int | None = None) -> Iter
     for sentence in sentences[slice(None) if sentence_id is None else slice(sentence_id - 1, sentence_id)].to_pylist():
         own = runs[sentence["sentence_id"]]
         before = f" {BREAK} … {BREAK} ".join(
-            " ".join(f"{BREAK} {words[at]}" if opens[at] and at >= first else words[at] for at in range(first - 1, last))
+            " ".join(
+                f"{BREAK} {words[at]}" if opens[at] and at >= first else words[at] for at in range(first - 1, last)
+            )
             for first, last in own
         )
         found = [order[slice(*np.searchsorted(edit_rows, [first, last + 1]))] for first, last in own]

@@ -13,6 +13,9 @@ Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 Floats = NDArray[np.floating[Any]]
 
+# To copy a slice costs as much as to pick so many values one by one.
+_VALUES_A_SLICE = 200
+
 
 def whole(column: pa.ChunkedArray | pa.Array) -> pa.Array:
     """The column as one array."""
@@ -87,6 +90,27 @@ def offsets(lengths: Ints | Bools) -> Ints:
     bounds = np.zeros(len(lengths) + 1, np.int32)
     np.cumsum(lengths, out=bounds[1:])
     return bounds
+
+
+def spliced(columns: list[NDArray[Any]], starts: Ints, ends: Ints, counts: Ints) -> list[NDArray[Any]]:
+    """The columns with each span replaced by `count` copies of its first value. Spans are in order and apart."""
+    # The stretches between the spans: where each starts and stops, and where it goes.
+    firsts, stops = np.append(0, ends), np.append(starts, len(columns[0]))
+    targets = firsts + np.append(0, np.cumsum(counts - (ends - starts)))
+    length, new = targets[-1] + stops[-1] - firsts[-1], ranges(targets[1:] - counts, counts)
+    if len(starts) * _VALUES_A_SLICE > length:
+        sources = np.repeat(firsts - targets, np.diff(targets, append=length)) + np.arange(length)
+        sources[new] = np.repeat(starts, counts)
+        return [column.take(sources) for column in columns]
+    stretches = zip(firsts.tolist(), stops.tolist(), targets.tolist(), strict=True)
+    moves = [(slice(first, stop), slice(target, target + stop - first)) for first, stop, target in stretches]
+    made = [np.empty(length, column.dtype) for column in columns]
+    for column, copy in zip(columns, made, strict=True):
+        given, taken = column.data, copy.data
+        for source, target in moves:
+            taken[target] = given[source]
+        copy[new] = np.repeat(column.take(starts), counts)
+    return made
 
 
 def joined(strings: pa.Array, lengths: Ints, separator: str = " ") -> pa.Array:

@@ -23,6 +23,9 @@ REACH = 5
 # What the layout shows before a token, where it is known.
 LINE_BREAK, PARAGRAPH_BREAK = 1, 2
 
+# To compare every token with so many codes is faster than to look each one up.
+_FEW_STRINGS = 3
+
 TAG_NAMES = pa.array(UPOS)
 
 
@@ -141,7 +144,10 @@ class Draft:
 
     def where(self, chosen: Bools) -> Ints:
         """The places of the tokens whose strings are chosen."""
-        return np.flatnonzero(self.each(chosen)) if chosen.any() else np.zeros(0, np.intp)
+        if np.count_nonzero(chosen) > _FEW_STRINGS:
+            return np.flatnonzero(self.each(chosen))
+        places = [np.flatnonzero(self.token == code) for code in np.flatnonzero(chosen).tolist()]
+        return np.sort(np.concatenate([np.zeros(0, np.intp), *places]), kind="stable")
 
     def has(self, places: Ints, flags: int) -> Bools:
         """Whether the tokens at these places have any of the flags."""

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from lemmend.text import answers
-from lemmend.text.arrays import Bools, Ints, offsets, ranges
+from lemmend.text.arrays import Bools, Ints, offsets, ranges, spliced
 from lemmend.text.changes import KEEP, Breaks, Change, Lemmas, Moves, Proposal, Replacements, Rewrites, Tags, Weighed
 from lemmend.text.confidence import confidence_of
 from lemmend.text.corrections import USER_REASON, USER_RULE, stored_in
@@ -78,7 +78,9 @@ class Ledger:
     def last_word(self, plugins: Sequence[ModuleType]) -> None:
         """The user has it: plug-ins, then the corrections that are left."""
         self.run(*plugins, stage="sentences")
-        for change in answers.answers(self._curator, self._curator.waiting(), is_last=True) if self._curator.live else ():
+        for change in (
+            answers.answers(self._curator, self._curator.waiting(), is_last=True) if self._curator.live else ()
+        ):
             self.apply(_curators_rule("sentences"), change)
 
     def finish(self, zones: Ints) -> None:
@@ -136,8 +138,7 @@ class Ledger:
             np.array(starts, np.intp),
             np.array(ends, np.intp),
             np.array([len(its_pieces) for its_pieces in new], np.intp),
-            self.draft.words.codes(token),
-            self.draft.words.codes(lemma),
+            *self.draft.words.codes(token + lemma).reshape(2, len(pieces)),
             np.array(tag, np.int8),
             np.array(space, np.bool_),
             np.array(before, np.int8),
@@ -261,18 +262,12 @@ class Ledger:
 
         shift = counts - (ends - starts)
         firsts = starts + np.cumsum(shift) - shift
-        kept = np.ones(len(draft), np.bool_)
-        kept[ranges(starts + ~removed, ends - starts - ~removed)] = False
-        if (counts > 1).any():
-            copies = kept.astype(np.intp)
-            copies[starts] = counts
-            sources = np.repeat(np.arange(len(draft)), copies)
-        for name in Draft.COLUMNS:
-            column = getattr(draft, name)
-            setattr(draft, name, column.take(sources) if (counts > 1).any() else column[kept])
+        new = ranges(firsts, counts)
+        columns = spliced([getattr(draft, name) for name in Draft.COLUMNS], starts, ends, counts)
+        for name, column in zip(Draft.COLUMNS, columns, strict=True):
+            setattr(draft, name, column)
         draft.moved()
 
-        new = ranges(firsts, counts)
         inner = new != np.repeat(firsts + counts - 1, counts)
         draft.space[new[inner]], draft.settled[new[inner]] = change.space[inner], True
         draft.opens[new[inner] + 1], draft.layout[new[inner] + 1] = False, 0

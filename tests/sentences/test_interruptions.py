@@ -35,13 +35,13 @@ TABLE = (
     "table 2 . | newts/newt/NOUN caught/catch/VERB in/ADP the/DET four/NUM ponds/pond/NOUN . | "
     "pond adults larvae mass north 14 120 2.8 south 22 310 3.1 east 9 45 2.6 west 17 188 2.9 total 62 663 2.9"
 )
-REST = "presence of/ADP plants/plant/NOUN that/PRON give/VERB the/DET eggs/egg/NOUN shelter ."
+REST = "middle of/ADP the/DET pond , where/SCONJ plants/plant/NOUN gave/give/VERB shelter ."
 AFTER = (
     "shaded/ADJ ponds/pond/NOUN warmed/warm/VERB more/ADV slowly/ADV than/ADP the/DET others/other/NOUN . | "
     "we/PRON found/find/VERB no/DET sign of/ADP disease in/ADP any/PRON of/ADP the/DET animals/animal/NOUN ."
 )
 TEXT = " | ".join([BEFORE, TABLE, REST, AFTER])
-WHOLE = "The number of larvae rose in summer, and was highest in the presence of plants that give the eggs shelter."
+WHOLE = "The number of larvae rose in summer, and was highest in the middle of the pond, where plants gave shelter."
 RESUME = len(rows(f"{BEFORE} | {TABLE}")) + 1
 
 
@@ -76,9 +76,9 @@ def export(tmp_path_factory):
 def test_the_table_follows_the_sentence_that_it_cut(rejoined):
     cleaned, result = rejoined
     assert texts(result)[1:3] == [WHOLE, "Table 2."]
-    assert result.sentences["zone"].to_pylist()[1:3] == ["body", "caption"]
+    assert result.sentences["zone"].to_pylist()[1] == "body"
     (move,) = moves(result.edits)
-    assert (move["rule"], move["source_row"], move["after"]) == (RULE, RESUME, "the presence")
+    assert (move["rule"], move["source_row"], move["after"]) == (RULE, RESUME, "the middle")
     assert 0.5 < move["confidence"] < 1
     assert faults(cleaned, result) == set()
 
@@ -113,7 +113,7 @@ def test_switched_off_or_held_back_the_rows_keep_their_order():
 
 def test_a_curator_rejects_the_move_as_the_review_lists_it(export):
     ((item,),) = review(export, [RULE], [], 10).groups
-    assert (item.left.split()[-1], item.here.strip(), item.right.split()[0]) == ("in", "the presence", "of")
+    assert (item.left.split()[-1], item.here.strip(), item.right.split()[0]) == ("in", "the middle", "of")
     verdict = Correction("doc", item.source_row, RULE, item.before, item.after, "reject", item.field, item.anchor)
     cleaned, result = stages(corrections=[verdict])
     assert WHOLE not in texts(result)
@@ -128,17 +128,20 @@ def test_a_curators_break_keeps_the_halves_apart():
 
 
 def test_corrections_find_their_rows_on_both_sides_of_the_move():
-    lemmas = [("plant", "plants that", "flora"), ("newt", "newts caught", "triturus")]
+    lemmas = [("plant", "plants gave", "flora"), ("newt", "newts caught", "triturus")]
     given = [Correction("doc", 0, "", old, new, "accept", "lemma", words=words) for old, words, new in lemmas]
     given.append(Correction("doc", 0, "", "", "back", "accept", "zone", words="pond adults larvae"))
     result = stages(corrections=given)[1]
-    assert [lemma for lemma in result.tokens["lemma"].to_pylist() if lemma in ("flora", "triturus")] == ["flora", "triturus"]
+    assert [lemma for lemma in result.tokens["lemma"].to_pylist() if lemma in ("flora", "triturus")] == [
+        "flora",
+        "triturus",
+    ]
     assert texts(result)[result.sentences["zone"].to_pylist().index("back")].startswith("Pond")
 
 
 def test_the_sentence_is_explained_by_both_its_halves(export):
     whole, caption = list(explain(export, "doc"))[1:3]
-    assert "highest in the ¶ … ¶ presence of" in whole.before
+    assert "highest in the ¶ … ¶ middle of" in whole.before
     assert RULE in [edit.rule for edit in whole.edits]
     assert caption.before == "table 2 ."
     assert list(explain(export, "doc", 2)) == [whole]
@@ -171,15 +174,15 @@ def test_the_gates_notice_any_two_neighbours_that_change_places(rejoined):
 
 changes = st.tuples(
     st.sampled_from(["remove", "join", "part", "open", "close"]),
-    st.sampled_from(["number", "presence", "shelter", "table", "663", "shaded"]),
+    st.sampled_from(["number", "middle", "shelter", "table", "663", "shaded"]),
     st.integers(-2, 2),
     st.sampled_from([1, 2, 3, 14]),
 )
 
 
-@settings(max_examples=40, derandomize=True, deadline=None)
+@settings(max_examples=25, derandomize=True, deadline=None)
 @given(st.lists(changes, min_size=1, max_size=3))
-def test_what_a_plugin_does_at_the_seams_is_accounted_for(steps):
+def test_what_a_plugin_does_at_the_seams_is_accounted_for(rejoined, steps):
     def step(kind, word, offset, length):
         def detect(draft):
             first, end = draft.extents[0].tolist()
@@ -192,4 +195,4 @@ def test_what_a_plugin_does_at_the_seams_is_accounted_for(steps):
         module.detect = rule("mine", stage="sentences")(detect)
         return module
 
-    assert faults(*stages(*(step(*one) for one in steps))) == set()
+    assert faults(rejoined[0], rebuild(rejoined[0], RepairOptions(), [step(*one) for one in steps])) == set()

@@ -56,7 +56,11 @@ def _described(sentence: Explained) -> Iterator[str]:
 
 def _change(edit: Edit) -> str:
     if edit.is_rejection:
-        kept = {"token": edit.before, "order": edit.before, "sentence": f"{'the' if edit.before else 'no'} break before {edit.token}"}
+        kept = {
+            "token": edit.before,
+            "order": edit.before,
+            "sentence": f"{'the' if edit.before else 'no'} break before {edit.token}",
+        }
         return f"kept {kept.get(edit.field, f'{edit.field} of {edit.token}: {edit.before}')}"
     if edit.field in ("zone", "language"):
         return f"{edit.field}: {edit.before} → {edit.after}"

@@ -26,7 +26,7 @@ from lemmend.text.sentences.zones import ABSTRACT, BODY, CAPTION, FRONT, HEADING
 from lemmend.text.words import ALPHA, ENDS_ALNUM, ENDS_STOP, HAS_CAPITAL, HAS_LETTER
 
 FILE = DATA / "interruptions.json"
-# A wrong join is worse than a missed one, so the odds must be about four to one. From evens, a join is suggested.
+# A wrong join is worse than a missed one, so the odds must be four to one. From evens, a join is suggested.
 LEAST_ODDS, LEAST_SUGGESTED = 11 * UNIT // 8, 0
 # In tokens: a table of two or three pages, and what may be taken for prose in a caption or in a table's notes.
 _LONGEST_DISPLAY, _MOST_PROSE_PASSED = 2500, 120
@@ -49,7 +49,9 @@ class Halves:
         self.draft, self.starts, self.zones = draft, np.flatnonzero(draft.opens), zones_of(draft)
         self.ends, self.prose = ends_of(draft, self.starts), np.isin(self.zones, _PROSE)
         first, second = self._pairs()
-        free = self._may_part(self.ends[first]) & self._may_part(self.starts[second]) & self._may_part(self.ends[second])
+        free = (
+            self._may_part(self.ends[first]) & self._may_part(self.starts[second]) & self._may_part(self.ends[second])
+        )
         self.first, self.second = first[free], second[free]
         self.cut, self.resume, self.end = self.ends[self.first], self.starts[self.second], self.ends[self.second]
 
@@ -102,11 +104,12 @@ class Halves:
         opener = opening_odds(draft.words).take(draft.token[resume])
         return {
             "always": np.ones(len(resume), np.bool_),
+            "cased": cased,
             "first is like prose": self._like_prose(last),
             "first ends in a word": draft.has(last, HAS_LETTER),
             "first ends in a name": draft.has(last, HAS_CAPITAL),
             "display opens with a label": draft.is_among(self.cut, FLOATS),
-            "prose passed": np.minimum(self._between(self.prose), 3),
+            "prose passed": np.minimum(self._between(self.prose & ~draft.is_among(self.starts, FLOATS)), 3),
             "headings passed": np.minimum(self._between(self.zones == HEADING), 2),
             "second fits the first": self._familiar(last, resume) > 0,
             "second fits the display": self._familiar(resume - 1, resume),
