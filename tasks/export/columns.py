@@ -17,7 +17,8 @@ CORE_COLUMNS = {
         "pos": "The Universal Dependencies part of speech.",
         "xpos": "The input's own tag, such as a Penn tag; null where the input gave a Universal Dependencies tag.",
         "space_after": "True if a space follows the token in the sentence's text.",
-        "source_row": "The token's row in its input document, from 1; the first row of a joined token. It falls after a sentence that was rejoined.",
+        "source_row": "The token's row in its input document, from 1; the first row of a joined token. "
+        "It falls back after a rejoined sentence.",
         "source_sid": "The sentence number that the input gave that row.",
         "source_tid": "The token number that the input gave that row.",
     },
@@ -47,7 +48,7 @@ CORE_COLUMNS = {
         **_DOC_ID,
         "stage": "The stage that made the change: clean or sentences.",
         "rule": "The name of the rule that made it.",
-        "field": "What changed: token, lemma, pos, sentence for a sentence break, order for a rejoined sentence, zone or language.",
+        "field": "What changed: token, lemma, pos, sentence (a break), order (a rejoined sentence), zone or language.",
         "source_row": "The row of the input document at which it starts.",
         "before": "What stood there; several tokens are joined by spaces.",
         "after": "What the rule put there; empty for a removal.",

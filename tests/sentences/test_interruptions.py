@@ -55,8 +55,8 @@ def faults(cleaned, rebuilt):
     tally = Tally(["doc"])
     measure_tokens(tally, rebuilt)
     measure_ledger(tally, "sentences", cleaned, rebuilt)
-    counted = ("doc_id", "tokens", "edits")
-    return {name for name, counts in tally.columns.items() if name not in counted and counts[0] and "_row" != name[-4:]}
+    found = {name for name, counts in tally.columns.items() if counts[0] and not name.endswith("_first_row")}
+    return found - {"doc_id", "tokens", "edits"}
 
 
 def moves(table):
@@ -160,7 +160,7 @@ def test_the_gates_notice_a_move_that_was_not_made(rejoined):
 
 
 def test_the_gates_notice_any_two_neighbours_that_change_places(rejoined):
-    cleaned, result = rejoined
+    result = rejoined[1]
     for place in range(len(result.tokens) - 1):
         order = np.arange(len(result.tokens))
         order[place : place + 2] = place + 1, place
