@@ -119,6 +119,16 @@ def test_commands_with_nothing_to_run_import_no_heavy_library(tmp_path, first_ex
     assert process.communicate()[1] == "[]\n" * len(commands)
 
 
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [("out", "such as out/ponds"), ("out/lakes", "does not exist"), ("out/ponds/current/report.html", "the folder")],
+)
+def test_a_path_near_an_export_gets_the_way_on(tmp_path, first_export, monkeypatch, capsys, given, message):
+    monkeypatch.chdir(tmp_path)
+    status, _, errors = call(capsys, "search", given, "pond")
+    assert (status, message in errors) == (2, True)
+
+
 def test_status_does_not_wait_for_a_run(tmp_path, first_export, capsys):
     with Store(tmp_path / "out/ponds").lock():
         assert "under way" in call(capsys, "status", "--artifacts", tmp_path / "out")[1]

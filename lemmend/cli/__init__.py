@@ -7,15 +7,18 @@ import atexit
 import gc
 import importlib
 import os
-import pkgutil
 import sys
 from collections.abc import Sequence
 
 import lemmend
-from lemmend.cli import commands
 from lemmend.errors import LemmendError
 from lemmend.terminal import printable
 
+# In the order of the help: making a corpus, looking at it, passing it on, and looking after it.
+COMMANDS = (
+    *("run", "status", "review", "explain", "search", "count", "keyness", "collocates"),
+    *("convert", "restore", "release", "publish", "verify", "diff", "serve", "prune"),
+)
 INTERRUPTED = 130
 PIPE_CLOSED = 141
 
@@ -28,8 +31,8 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"lemmend {lemmend.__version__}")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in pkgutil.iter_modules(commands.__path__):
-        importlib.import_module(f"{commands.__name__}.{module.name}").register(subparsers)
+    for name in COMMANDS:
+        importlib.import_module(f"lemmend.cli.commands.{name}").register(subparsers)
     return parser
 
 

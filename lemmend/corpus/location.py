@@ -22,7 +22,16 @@ def locate(export: str | PathLike[str] | Remote) -> Location:
         return folder
     if found := latest(folder):
         return found
-    raise UsageError(f"{export} is no export or release: it has no {MANIFEST}")
+    raise UsageError(f"{export} is no export or release: {_why_not(folder)}")
+
+
+def _why_not(folder: Location) -> str:
+    if isinstance(folder, Path):
+        if not folder.is_dir():
+            return "name the folder, and not a file" if folder.exists() else "it does not exist"
+        if corpora := [str(path) for path in sorted(folder.iterdir()) if current_export(path)]:
+            return f"name a corpus in it, such as {corpora[0]}"
+    return f"it has no {MANIFEST}"
 
 
 def manifest_of(folder: Location) -> dict[str, Any]:
