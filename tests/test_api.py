@@ -41,7 +41,7 @@ import concurrent.futures, sys, lemmend, pyarrow
 lemmend.repair(pyarrow.table(dict(id=["a"], sid=[1], tid=[1], token=["pond"], lemma=["pond"], pos=["NOUN"])))
 print({"prefect", "great_expectations"} & set(sys.modules))
 with concurrent.futures.ThreadPoolExecutor() as threads:
-    for result in threads.map(lambda name: lemmend.run("ponds", name=name), ["one", "two"]):
+    for result in threads.map(lambda name: lemmend.run("ponds", name=name, until="validate"), ["one", "two"]):
         print(result.documents["processed"])
 """
 

@@ -13,6 +13,7 @@ from tables import tsv
 
 from lemmend.errors import LemmendError, UsageError
 from lemmend.tasks.validate import mirror
+from lemmend.tasks.validate.finding import remote
 
 
 @pytest.fixture(scope="module")
@@ -47,22 +48,25 @@ def fetched(monkeypatch):
     return keys
 
 
-def test_the_copy_follows_the_prefix_and_only_changes_are_fetched(bucket, fetched, tmp_path, read):
-    ids = [f"{number:04}" for number in range(1005)]  # a listing has 1,000 keys a page
+def test_the_copy_follows_the_prefix_and_only_changes_are_fetched(bucket, fetched, tmp_path, read, monkeypatch):
+    monkeypatch.setattr(remote, "BATCH", 2)
+    for number in range(1000):  # Marks of folders, which fill the first page of the listing.
+        bucket.put_object("ponds", f"carrel/empty/{number}/", b"")
+    ids = [f"{number:04}" for number in range(5)]
     for doc_id in ids:
         bucket.put_object("ponds", f"carrel/pos/{doc_id}.pos", tsv("cat", doc_id).encode())
     for key in ("carrel/txt/", "carrel/old/[1]*.txt", "carrel-2/pos/other.pos"):
         bucket.put_object("ponds", key, b"")
     copy = mirror("s3://ponds/carrel", tmp_path)
-    assert (copy.name, len(fetched)) == ("carrel", 1006)
+    assert (copy.name, len(fetched)) == ("carrel", 6)
 
     fetched.clear()
-    bucket.put_object("ponds", "carrel/pos/1004.pos", tsv("cow", "1004").encode())
+    bucket.put_object("ponds", "carrel/pos/0004.pos", tsv("cow", "0004").encode())
     for key in ("carrel/pos/0000.pos", "carrel/old/[1]*.txt"):
         bucket.delete_object("ponds", key)
     (copy / "pos/0001.pos").write_text("damaged")
     found = read(mirror("s3://ponds/carrel/", tmp_path))
-    assert sorted(fetched) == ["ponds/carrel/pos/0001.pos", "ponds/carrel/pos/1004.pos"]
+    assert sorted(fetched) == ["ponds/carrel/pos/0001.pos", "ponds/carrel/pos/0004.pos"]
     assert (found.ids, found.column("token")[-2:], found.skipped) == (ids[1:], ["cat", "cow"], [])
 
 
