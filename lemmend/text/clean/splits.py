@@ -19,7 +19,7 @@ from lemmend.text.draft import Draft
 from lemmend.text.keys import homes
 from lemmend.text.lexicon import SIEVE_BITS, UNLISTED, UPPER, lexicon
 from lemmend.text.rules import rule
-from lemmend.text.words import ALPHA, HAS_DIGIT, HAS_LETTER
+from lemmend.text.words import ALPHA, HAS_DIGIT, HAS_LETTER, Words
 
 JUDGE = Judge("split-word")
 
@@ -66,20 +66,28 @@ def split_at_ligature(draft: Draft) -> Iterator[Rewrite]:
                 break
 
 
+def _scraps(words: Words) -> Bools:
+    """The short strings that are no common words. A word in more than two pieces has one."""
+    is_odd = (words.listed("level") > 20) | (words.trait("length") <= 2)
+    return is_odd & (words.trait("length") <= _LONGEST_SCRAP) & ~words.among(tags.FUNCTION_WORDS)
+
+
 def _loose_gaps(draft: Draft) -> tuple[Bools, Bools]:
     """After which tokens a word might go on, and after which it might do so in more than two pieces."""
     words = draft.words
     length, case = words.trait("length"), words.trait("case")
     is_word = ((words.listed("level") <= _EVERYDAY_LEVEL) & (length > 2)) | words.among(tags.FUNCTION_WORDS)
     # One small code a string keeps this to a few passes over the tokens.
-    letters, small, capitals, short, scrap = 1, 2, 4, 8, 16
+    letters, small, capitals, short, rare, scrap = 1, 2, 4, 8, 16, 32
     kinds = letters * words.having(ALPHA) + small * (case == 0) + capitals * (case == UPPER)
-    left = draft.each((kinds + short * (length <= _LONGEST_SCRAP) + scrap * ~is_word).astype(np.uint8))
+    kinds += short * (length <= _LONGEST_SCRAP) + rare * ~is_word + scrap * (_scraps(words) & words.having(ALPHA))
+    left = draft.each(kinds.astype(np.uint8))
     right = np.roll(left, -1)
-    both = left & right
+    both, either = left & right, left | right
     loose = (both & letters != 0) & ((right & small | both & capitals) != 0)
+    is_near_scrap = (np.roll(either, 2) | either | np.roll(either, -2)) & scrap != 0
     # The tokeniser parts a piece such as `ive` further, where no space stood.
-    return loose & draft.space, loose & (((left | right) & scrap | both & short) != 0)
+    return loose & draft.space, loose & ((either & rare | both & short) != 0) & is_near_scrap
 
 
 def _spelling_runs(draft: Draft) -> tuple[Ints, Ints]:
@@ -96,16 +104,15 @@ def _spelling_runs(draft: Draft) -> tuple[Ints, Ints]:
         starts = lasts - (count - 1)
         first = draft.token.take(starts).astype(np.intp)
         together = keys.take(first) + scales.take(first) * together
-        found = np.flatnonzero(sieve.take(homes(together, SIEVE_BITS)))
-        found = starts.take(found[words.knows(together.take(found))])
-        found = found[loose.take(found) | (count > 2)]
-        spans.append((found, np.full(len(found), count)))
+        rows = np.flatnonzero(sieve.take(homes(together, SIEVE_BITS)))
+        spans.append((starts.take(rows), np.full(len(rows), count), together.take(rows)))
         goes_on = np.flatnonzero(very_loose.take(starts) & very_loose.take(starts - 1))
         if not len(goes_on):
             break
         lasts, together = lasts.take(goes_on), together.take(goes_on)
-    starts, counts = map(np.concatenate, zip(*spans, strict=True))
-    return starts, counts
+    starts, counts, together = map(np.concatenate, zip(*spans, strict=True))
+    kept = words.knows(together) & (loose.take(starts) | (counts > 2))
+    return starts[kept], counts[kept]
 
 
 def candidates(draft: Draft) -> tuple[Readings, Cases]:
@@ -129,11 +136,8 @@ def _might_be_split(draft: Draft, starts: Ints, counts: Ints) -> Bools:
     """Two pieces are no phrase; more pieces hold a scrap; and the table records no space between any."""
     words = draft.words
     first, second = draft.token.take(starts), draft.token.take(starts + 1)
-    is_scrap = (words.trait("length") <= _LONGEST_SCRAP) & ~words.among(tags.FUNCTION_WORDS)
-    is_scrap &= (words.listed("level") > 20) | (words.trait("length") <= 2)
-    is_phrase = (
-        lexicon().pair_grades(words.trait("word").take(first), words.trait("word").take(second)) >= _PHRASE_GRADE
-    )
+    is_scrap, hashes = _scraps(words), words.trait("word")
+    is_phrase = lexicon().pair_grades(hashes.take(first), hashes.take(second)) >= _PHRASE_GRADE
     is_phrase &= (words.trait("length").take(second) > 1) | ~is_scrap.take(second)
     longer = np.flatnonzero(counts > 2)
     scraps = offsets(is_scrap.take(draft.token.take(ranges(starts[longer], counts[longer]))))
