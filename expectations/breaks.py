@@ -64,16 +64,19 @@ def unexplained_breaks(breaks: Breaks, spans: Spans, surviving: Ints, size: int)
     goes_on, inside = np.zeros((2, size), np.bool_)
     goes_on[ranges(spans.firsts + 1, np.maximum(spans.reaches - spans.firsts, 0))] = True
     inside[ranges(spans.seconds, np.maximum(spans.lasts - spans.seconds + 1, 0))] = True
-    place = np.cumsum(~goes_on, dtype=np.int32) - 1
+    # A place is known by its first row.
+    firsts, continued = np.arange(size), np.flatnonzero(goes_on)
+    firsts[continued] = np.maximum.accumulate(np.where(goes_on[continued - 1], 0, continued - 1))
+    gained = np.zeros(size, np.int32)
+    for rows, steps in ((breaks.new, np.ones(1)), (breaks.old, -np.ones(1)), (breaks.edited, -breaks.steps)):
+        np.add.at(gained, firsts.take(rows), np.broadcast_to(steps, len(rows)).astype(np.int32))
+    suspects = np.flatnonzero(gained)
 
-    def count(rows: Ints, weights: Ints | None = None) -> Ints:
-        return np.bincount(place.take(rows), weights, place[-1] + 1).astype(np.int32)
+    def has(rows: Ints) -> Bools:
+        """Which suspects hold any of these rows."""
+        marks = np.zeros(size, np.bool_)
+        marks[firsts.take(rows)] = True
+        return marks.take(suspects)
 
-    found, due = count(breaks.new), count(breaks.old) + count(breaks.edited, breaks.steps)
-    suspects = np.flatnonzero(found != due)
-    kept = count(breaks.old[~inside[breaks.old]]).take(suspects) > 0
-    must_open = kept & (count(breaks.edited).take(suspects) == 0) & (count(surviving).take(suspects) > 0)
-    in_span = count(spans.firsts).take(suspects) > 0
-    wrong = ~in_span | (found[suspects] > due[suspects]) | (must_open & (found[suspects] == 0))
-    rows: Ints = np.searchsorted(place, suspects[wrong])
-    return rows
+    must_open = has(breaks.old[~inside[breaks.old]]) & ~has(breaks.edited) & has(surviving)
+    return suspects[~has(spans.firsts) | (gained[suspects] > 0) | (must_open & ~has(breaks.new))]

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from lemmend.expectations.tally import Tally
-from lemmend.text.arrays import Ints, codes_in
+from lemmend.expectations.tally import Tally, integers
+from lemmend.text.arrays import Ints, codes_in, numbers, whole
 
 
 class Moves(NamedTuple):
@@ -25,12 +26,11 @@ class Moves(NamedTuple):
         """A rejected move is none, and neither is one that lacks its rows."""
         chosen = np.flatnonzero(codes_in(edits["field"], pa.array(["order"])) == 0)
         own = edits.select(["doc_id", "source_row", "before", "after", "replaced"]).take(chosen)
-        found = [
-            (edit, doc, row["replaced"][0]["source_row"] + 1, row["source_row"], row["replaced"][1]["source_row"] + 1)
-            for edit, doc, row in zip(chosen, codes_in(own["doc_id"], tally.ids), own.to_pylist(), strict=True)
-            if doc >= 0 and row["source_row"] and row["before"] != row["after"] and len(row["replaced"] or ()) == 2
-        ]
-        return cls(*np.array(found, np.int64).reshape(-1, 5).T)
+        made = pc.not_equal(own["before"].cast(pa.string()), own["after"].cast(pa.string())).fill_null(False)
+        docs = codes_in(own["doc_id"], tally.ids).astype(np.int64)
+        kept = numbers(made) & (docs >= 0) & (integers(pc.list_value_length(own["replaced"])) == 2)
+        lasts = integers(whole(own["replaced"].filter(kept)).flatten().field("source_row"))
+        return cls(chosen[kept], docs[kept], lasts[::2] + 1, integers(own["source_row"])[kept], lasts[1::2] + 1)
 
     def in_text_order(self, docs: Ints, rows: Ints) -> Ints:
         """Numbers for the tokens' rows, which rise within a document if just these moves were made.
@@ -41,6 +41,7 @@ class Moves(NamedTuple):
             return rows
         edges = (self.docs[:, None] << 32) + np.stack([self.cuts, self.resumes, self.ends], axis=1)
         shifts = np.stack([self.ends - self.resumes, self.cuts - self.resumes, np.zeros_like(self.cuts)], axis=1)
-        passed = np.searchsorted(edges.ravel(), (docs.astype(np.int64) << 32) + rows, "right")
-        renumbered: Ints = rows + np.append(0, shifts).take(passed)
+        own, renumbered = np.flatnonzero(np.isin(docs, self.docs, kind="table")), rows.astype(np.int64)
+        passed = np.searchsorted(edges.ravel(), (docs[own].astype(np.int64) << 32) + rows[own], "right")
+        renumbered[own] += np.append(0, shifts).take(passed)
         return renumbered

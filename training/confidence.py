@@ -22,7 +22,7 @@ from evaluation.sets import ReferenceSet
 from lemmend.settings import Settings
 from lemmend.store.parquet import plain_table
 from lemmend.text import clean, confidence, ledger, sentences
-from lemmend.text.arrays import Floats, codes_in, numbers, offsets, whole
+from lemmend.text.arrays import Floats, codes_in, numbers
 from lemmend.text.draft import Draft
 from lemmend.text.genre import is_scientific
 from lemmend.text.shard import SUGGESTIONS, Shard
@@ -54,16 +54,17 @@ def _repaired(shard: Shard) -> Shard:
     return sentences.rebuild(clean.clean(shard, OPTIONS), OPTIONS)
 
 
-def _judged(repairs: pa.Table, texts: dict[str, RightText]) -> pd.DataFrame:
+def _judged(repairs: pa.Table, tokens: pa.Table, texts: dict[str, RightText]) -> pd.DataFrame:
     """The edits or suggestions that can be judged, each with its confidence and `right`."""
     columns = plain_table(repairs.select(SUGGESTIONS.names)).to_pydict()
-    if "replaced" in repairs.column_names:
-        replaced = whole(repairs["replaced"])
-        tokens = [*replaced.flatten().field("token").cast(pa.string()).to_pylist(), None]
-        columns["token"] = [tokens[first] for first in offsets(numbers(replaced.value_lengths()))[:-1].tolist()]
-        moved = np.flatnonzero(codes_in(repairs["field"], pa.array(["order"])) == 0)
-        halves = dict(zip(moved.tolist(), replaced.take(moved).to_pylist(), strict=True))
-        columns["replaced"] = [halves.get(row) for row in range(len(repairs))]
+    # The token that an edit found is in `replaced` or else still stands at its row.
+    places = plain_table(tokens.select(["doc_id", "source_row", "token"])).to_pydict()
+    standing = {(doc_id, row): token for doc_id, row, token in zip(*places.values(), strict=True)}
+    columns["replaced"] = repairs["replaced"].to_pylist() if "replaced" in repairs.column_names else [[]] * len(repairs)
+    columns["token"] = [
+        replaced[0]["token"] if replaced else standing.get((doc_id, row))
+        for doc_id, row, replaced in zip(columns["doc_id"], columns["source_row"], columns["replaced"], strict=True)
+    ]
     rows = (dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True))
     right = np.array([texts[row["doc_id"]].judge(row) for row in rows], np.float64)
     frame: pd.DataFrame = pd.DataFrame(columns).assign(right=right).dropna(subset="right")
@@ -77,7 +78,8 @@ def verdicts(folder: Path) -> pd.DataFrame:
     frames = []
     for shard in reference.shards(Settings(), source_text=False):
         texts = right_texts(shard, [gold[doc_id] for doc_id in shard.documents["doc_id"].to_pylist()])
-        frames.append(_judged(_repaired(shard).edits, texts))
+        repaired = _repaired(shard)
+        frames.append(_judged(repaired.edits, repaired.tokens, texts))
     return pd.concat(frames)
 
 
@@ -95,7 +97,7 @@ def _claims(batches: list[Batch]) -> pd.DataFrame:
                     # A model is too sure of the documents that it was fitted on. A plain rule was fitted on none.
                     usable = np.isnan(numbers(repairs["confidence"])) | (codes_in(repairs["doc_id"], unseen) >= 0)
                     usable &= codes_in(repairs["rule"], pa.array(BY_DEFINITION)) < 0
-                    frame = _judged(repairs.filter(usable), texts)
+                    frame = _judged(repairs.filter(usable), repaired.tokens, texts)
                     frames.append(frame.assign(weight=WEIGHTS[batch.kind] / 2, genre=frame.doc_id.map(genres)))
     return pd.concat([frame for frame in frames if len(frame)], ignore_index=True)
 

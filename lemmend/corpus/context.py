@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from lemmend.corpus.parts import parts
 from lemmend.corpus.reader import Corpus
-from lemmend.corpus.restoration import input_rows
+from lemmend.corpus.restoration import EDIT_COLUMNS, input_rows
 from lemmend.text.anchors import Rows
 from lemmend.text.arrays import Ints, codes_in, numbers, whole
 from lemmend.text.shard import REPLACED_COLUMNS
@@ -51,7 +51,7 @@ def in_context(corpus: Corpus, rows: pa.Table) -> pa.Table:
         if (docs < 0).all():
             continue
         tokens = part.read("tokens", ["doc_id", "sentence_id", "space_after", *REPLACED_COLUMNS])
-        edits = part.read("edits", ["doc_id", "replaced"])
+        edits = part.read("edits", EDIT_COLUMNS)
         token_docs, edit_docs = (codes_in(table["doc_id"], documents["doc_id"]) for table in (tokens, edits))
         for doc in np.unique(docs[docs >= 0]).tolist():
             own_tokens = tokens[slice(*np.searchsorted(token_docs, [doc, doc + 1]))]

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lemmend.text.arrays import Bools, Floats, Ints
+from lemmend.text.words import Words
 
 # In `space_before` and `space_after`: the gap stays as it is.
 KEEP = -1
@@ -129,3 +130,29 @@ class Proposal(NamedTuple):
 
 Rewrites = Iterable[Rewrite | tuple[int, int, Sequence[Piece], float] | Proposal]
 Change = Replacements | Lemmas | Tags | Breaks | Moves | Rewrites
+
+
+def gathered(rewrites: Rewrites, words: Words) -> Replacements:
+    """The rewrites as arrays. Of those that overlap, the first and longest is kept."""
+    kept, reached = [], 0
+    for proposal in sorted((Proposal(*rewrite) for rewrite in rewrites), key=lambda one: (one.start, -one.end)):
+        if proposal.start >= reached:
+            kept.append(proposal)
+            reached = reached if proposal.doubtful else proposal.end
+    starts, ends, new, confidence, doubtful, before, after = zip(*kept, strict=True) if kept else [()] * 7
+    pieces = [piece for its_pieces in new for piece in its_pieces]
+    token, lemma, tag, space = zip(*pieces, strict=True) if pieces else [()] * 4
+    codes = words.codes(token + lemma)
+    return Replacements(
+        np.array(starts, np.intp),
+        np.array(ends, np.intp),
+        np.array([len(its_pieces) for its_pieces in new], np.intp),
+        codes[: len(pieces)],
+        codes[len(pieces) :],
+        np.array(tag, np.int8),
+        np.array(space, np.bool_),
+        np.array(before, np.int8),
+        np.array(after, np.int8),
+        confidence=np.array(confidence, np.float64),
+        doubtful=np.array(doubtful, np.bool_),
+    )

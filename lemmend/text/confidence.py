@@ -34,10 +34,10 @@ def confidence_of(rule: Rule, claimed: Floats, scientific: Bools) -> Floats:
     if rule.is_users:
         return np.nan_to_num(claimed, nan=1.0).clip(0, 1).astype(np.float64).round(3)
     unmeasured, measured = _figures()["unmeasured"], _figures()["rules"].get(rule.name, {})
-    confidence = np.zeros(len(claimed))
+    confidence, is_plain = np.zeros(len(claimed)), np.isnan(claimed)
     for genre, chosen in zip(GENRES, (~scientific, scientific), strict=True):
         figures = {"precision": unmeasured, "curve": [(0, 0), (1, unmeasured)]} | measured | measured.get(genre, {})
-        claims, curve = claimed[chosen], np.array(figures["curve"])
-        calibrated = np.interp(claims, curve[:, 0], curve[:, 1])
-        confidence[chosen] = np.where(np.isnan(claims), figures["precision"], calibrated)
+        claiming = np.flatnonzero(chosen & ~is_plain)
+        confidence[chosen] = figures["precision"]
+        confidence[claiming] = np.interp(claimed.take(claiming), *np.transpose(figures["curve"]))
     return confidence.clip(0, HIGHEST).round(3)

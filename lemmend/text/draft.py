@@ -29,6 +29,13 @@ _FEW_STRINGS = 3
 TAG_NAMES = pa.array(UPOS)
 
 
+def _kept(cache: dict[str, Any], name: str, make: Callable[[], NDArray[Any]]) -> NDArray[Any]:
+    if name not in cache:
+        cache[name] = make()
+    made: NDArray[Any] = cache[name]
+    return made
+
+
 class Draft:
     """The documents lie end to end, with REACH places of padding around each, so that `place + 1` is always safe."""
 
@@ -68,7 +75,6 @@ class Draft:
         # Each token's row in the incoming table, which holds what no rule changes.
         self.origin: Ints = padded(np.arange(len(doc), dtype=np.int32), -1)
         self.source = {name: numbers(table[name]) for name in ("source_row", "source_sid", "source_tid")}
-        self._doc = np.append(doc, np.int32(len(documents)))
 
         self.english: Bools = of_documents("language", "en") == "en"
         self.cased: Bools = of_documents("cased", False)
@@ -76,8 +82,10 @@ class Draft:
         self.aligned: Bools = np.zeros(len(doc) + 1, np.bool_)
         # The code of the source text's spelling of each incoming row, where that differs.
         self.printed: Ints = np.zeros(len(doc) + 1, np.int32)
-        self._derived: dict[str, Any] = {}
+        # What was worked out, by how long it holds: while the tokens stay in place, keep their text, or keep all.
         self._placed: dict[str, Any] = {}
+        self._spelt: dict[str, Any] = {}
+        self._derived: dict[str, Any] = {}
 
     def __len__(self) -> int:
         return len(self.token)
@@ -85,7 +93,7 @@ class Draft:
     def only(self, kept: Bools) -> Draft:
         """A copy to look at, with just these places, which must include all the padding."""
         part = copy.copy(self)
-        part._derived, part._placed = {}, {}
+        part._placed, part._spelt, part._derived = {}, {}, {}
         for name in self.COLUMNS:
             setattr(part, name, getattr(self, name)[kept])
         return part
@@ -102,45 +110,50 @@ class Draft:
             for column in columns:
                 column.flags.writeable = True
 
-    def changed(self) -> None:
+    def retagged(self) -> None:
         self._derived.clear()
 
+    def changed(self) -> None:
+        self.retagged()
+        self._spelt.clear()
+
     def moved(self) -> None:
+        self.changed()
         self._placed.clear()
+
+    def respell(self, places: Ints, codes: Ints) -> None:
+        """Put other strings at these places. To mend `index` and the traits costs less than to make them anew."""
+        self.token[places] = codes
+        for name, values in self._spelt.items():
+            values[places] = codes if name == "index" else self.words.trait(name).take(codes)
+        self._derived.clear()
 
     def swap(self, start: int, middle: int, end: int) -> None:
         """The tokens from `middle` to `end` change places with those from `start` to `middle`."""
         for name in self.COLUMNS:
             column = getattr(self, name)
             column[start:end] = np.concatenate([column[middle:end], column[start:middle]])
-        self.changed()
         self.moved()
 
     def placed(self, name: str, make: Callable[[], NDArray[Any]]) -> NDArray[Any]:
         """An array that is worked out once, and outlasts changes that leave every token in its place."""
-        if name not in self._placed:
-            self._placed[name] = make()
-        made: NDArray[Any] = self._placed[name]
-        return made
+        return _kept(self._placed, name, make)
 
     def derived(self, name: str, make: Callable[[], NDArray[Any]]) -> NDArray[Any]:
         """An array that is worked out once, until the tokens change."""
-        if name not in self._derived:
-            self._derived[name] = make()
-        made: NDArray[Any] = self._derived[name]
-        return made
+        return _kept(self._derived, name, make)
 
     @property
     def index(self) -> Ints:
         """`token` in the integer type that NumPy indexes fastest with."""
-        return self.derived("index", lambda: self.token.astype(np.intp))
+        return _kept(self._spelt, "index", lambda: self.token.astype(np.intp))
 
     def each(self, by_word: NDArray[Any]) -> NDArray[Any]:
         """A value for every token, from a value for every distinct string."""
         return by_word.take(self.index)
 
     def trait(self, name: str) -> NDArray[Any]:
-        return self.derived(name, lambda: self.each(self.words.trait(name)))
+        return _kept(self._spelt, name, lambda: self.each(self.words.trait(name)))
 
     def where(self, chosen: Bools) -> Ints:
         """The places of the tokens whose strings are chosen."""
@@ -165,7 +178,13 @@ class Draft:
 
     def doc(self, places: Ints) -> Ints:
         """The documents of these tokens; the padding's is one past the last."""
-        return self._doc.take(self.origin.take(places))
+
+        def find() -> Ints:
+            owners = np.full(2 * self.document_count + 1, self.document_count, np.int32)
+            owners[1::2] = np.arange(self.document_count)
+            return np.repeat(owners, np.diff(self.extents.ravel(), prepend=0, append=len(self)))
+
+        return self.placed("documents", find).take(places)
 
     def in_documents(self, places: Ints, chosen: Bools) -> Bools:
         return np.append(chosen, False).take(self.doc(places))
@@ -178,7 +197,7 @@ class Draft:
             padding = np.flatnonzero(self.token == EDGE)
             return np.stack([padding[REACH - 1 : -1 : REACH] + 1, padding[REACH::REACH]], axis=1)
 
-        return self.derived("extents", find)
+        return self.placed("extents", find)
 
     @property
     def lengths(self) -> Ints:
@@ -214,7 +233,7 @@ class Draft:
     def table(self, strings: pa.Array) -> pa.Table:
         real = self.token != EDGE
         origin, opens = self.origin[real].astype(np.intp), self.opens[real]
-        doc = self._doc.take(origin)
+        doc = np.repeat(np.arange(self.document_count, dtype=np.int32), self.lengths)
         firsts = np.flatnonzero(opens)
         lengths = np.diff(firsts, append=len(doc))
         per_document = np.bincount(doc.take(firsts), minlength=self.document_count)

@@ -25,6 +25,8 @@ class Entries(NamedTuple):
     lengths: Ints
     before: Ints
     after: Ints
+    # Which edits change one field of one token and nothing else, so that `before` says all that `replaced` would.
+    simple: Bools | bool = False
     # For moves, the two places that go into `replaced`. Any other edit puts there the tokens that it covers.
     pairs: Ints | None = None
 
@@ -35,9 +37,13 @@ class Journal:
         self._rules: list[Rule] = []
         self._edits: Columns = defaultdict(list)
         self._suggestions: Columns = defaultdict(list)
+        # The tokens in `replaced`, and how many of them each edit has.
         self._replaced: Columns = defaultdict(list)
+        self._lengths: list[Ints] = []
         # Texts that are no words, such as runs of tokens. They have codes from -1 down.
         self._texts: list[pa.Array] = []
+        # By `origin`, with 0 for the padding.
+        self._source_rows = np.append(draft.source["source_row"], np.int32(0))
 
     def coded(self, texts: pa.Array) -> Ints:
         places, distinct = encoded(texts)
@@ -61,26 +67,37 @@ class Journal:
 
     def write(self, rule: Rule, entries: Entries, confidence: Floats, made: Bools, suggested: Bools) -> None:
         """Call this before the draft changes."""
-        draft, count = self.draft, len(entries.starts)
+        draft, starts = self.draft, entries.starts
         if rule not in self._rules:
             self._rules.append(rule)
         row: dict[str, NDArray[Any]] = {
-            "rule": np.full(count, self._rules.index(rule), np.int16),
-            "field": np.full(count, FIELDS.index(entries.field), np.int8),
-            "doc": draft.doc(entries.starts),
-            "origin": draft.origin.take(entries.starts),
-            "length": entries.lengths if entries.pairs is None else np.full(count, 2),
+            "rule": np.full(len(starts), self._rules.index(rule), np.int16),
+            "field": np.full(len(starts), FIELDS.index(entries.field), np.int8),
+            "doc": draft.doc(starts),
+            "source_row": self._row_at(starts),
             "before": entries.before,
             "after": entries.after,
             "confidence": confidence,
         }
+        kept, doubted = np.flatnonzero(made), np.flatnonzero(suggested)
         for name, values in row.items():
-            self._edits[name].append(values[made])
-            self._suggestions[name].append(values[suggested])
-        covered = ranges(entries.starts[made], entries.lengths[made])
-        covered = covered if entries.pairs is None else entries.pairs[made].ravel()
+            self._edits[name].append(values.take(kept))
+            self._suggestions[name].append(values.take(doubted))
+
+        if entries.pairs is None:
+            # The pieces of a parted token share their row, so only `replaced` can say which one is meant.
+            alone = (self._row_at(starts - 1) != row["source_row"]) & (self._row_at(starts + 1) != row["source_row"])
+            lengths = (entries.lengths * ~(alone & entries.simple)).take(kept)
+            covered = ranges(starts.take(kept), lengths)
+        else:
+            lengths, covered = np.full(len(kept), 2), entries.pairs[kept].ravel()
+        self._lengths.append(lengths)
         for name in ("origin", "token", "lemma", "tag", "xpos"):
             self._replaced[name].append(getattr(draft, name).take(covered))
+
+    def _row_at(self, places: Ints) -> Ints:
+        rows: Ints = self._source_rows.take(self.draft.origin.take(places))
+        return rows
 
     def edits(self, strings: pa.Array) -> pa.Table:
         """By document, each document's in the order in which they were made."""
@@ -88,8 +105,10 @@ class Journal:
             return EDITS.empty_table()
         draft = self.draft
         columns, order = self._by_document(self._edits, strings)
-        lengths = np.concatenate(self._edits["length"])
-        rows = ranges(offsets(lengths).take(order), lengths.take(order))
+        lengths = np.concatenate(self._lengths)
+        sizes = lengths.take(order)
+        some = np.flatnonzero(sizes)
+        rows = ranges(offsets(lengths).take(order.take(some)), sizes.take(some))
         old = {name: np.concatenate(parts).take(rows) for name, parts in self._replaced.items()}
         replaced = [
             *(column.take(old["origin"]) for column in draft.source.values()),
@@ -100,7 +119,7 @@ class Journal:
         ]
         columns["stage"] = dictionary(np.zeros(len(order), np.int32), pa.array([self._rules[0].stage]))
         columns["replaced"] = pa.ListArray.from_arrays(
-            offsets(lengths.take(order)), pa.StructArray.from_arrays(replaced, REPLACED_COLUMNS)
+            offsets(sizes), pa.StructArray.from_arrays(replaced, REPLACED_COLUMNS)
         )
         return pa.table(columns, schema=EDITS)
 
@@ -121,7 +140,7 @@ class Journal:
             "doc_id": dictionary(rows["doc"], whole(self.draft.documents["doc_id"])),
             "rule": dictionary(rows["rule"], pa.array([rule.name for rule in self._rules])),
             "field": dictionary(rows["field"], pa.array(FIELDS)),
-            "source_row": self.draft.source["source_row"].take(rows["origin"]),
+            "source_row": rows["source_row"],
             "before": dictionary(before, texts),
             "after": dictionary(after, texts),
             "confidence": rows["confidence"],

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from lemmend.text import answers
 from lemmend.text.arrays import Bools, Ints, offsets, ranges, spliced
-from lemmend.text.changes import KEEP, Breaks, Change, Lemmas, Moves, Proposal, Replacements, Rewrites, Tags, Weighed
+from lemmend.text.changes import KEEP, Breaks, Change, Lemmas, Moves, Replacements, Tags, Weighed, gathered
 from lemmend.text.confidence import confidence_of
 from lemmend.text.corrections import USER_REASON, USER_RULE, stored_in
 from lemmend.text.curator import Curator
@@ -112,7 +112,7 @@ class Ledger:
         elif isinstance(change, Moves):
             self._move(rule, change)
         else:
-            self._replace(rule, change if isinstance(change, Replacements) else self._gather(change))
+            self._replace(rule, change if isinstance(change, Replacements) else gathered(change, self.draft.words))
 
     def recorded(self, shard: Shard, strings: pa.Array) -> Shard:
         """The shard, with this ledger's edits and suggestions after those that it had, and its corrections' fate."""
@@ -122,29 +122,6 @@ class Ledger:
             documents=stored_in(shard.documents, self._curator.lists),
             edits=appended(shard.edits, self._journal.edits(strings), doc_ids),
             suggestions=appended(shard.suggestions, self._journal.suggestions(strings), doc_ids),
-        )
-
-    def _gather(self, rewrites: Rewrites) -> Replacements:
-        """Of rewrites that overlap, the first and longest is kept."""
-        kept, reached = [], 0
-        for proposal in sorted((Proposal(*rewrite) for rewrite in rewrites), key=lambda one: (one.start, -one.end)):
-            if proposal.start >= reached:
-                kept.append(proposal)
-                reached = reached if proposal.doubtful else proposal.end
-        starts, ends, new, confidence, doubtful, before, after = zip(*kept, strict=True) if kept else [()] * 7
-        pieces = [piece for its_pieces in new for piece in its_pieces]
-        token, lemma, tag, space = zip(*pieces, strict=True) if pieces else [()] * 4
-        return Replacements(
-            np.array(starts, np.intp),
-            np.array(ends, np.intp),
-            np.array([len(its_pieces) for its_pieces in new], np.intp),
-            *self.draft.words.codes(token + lemma).reshape(2, len(pieces)),
-            np.array(tag, np.int8),
-            np.array(space, np.bool_),
-            np.array(before, np.int8),
-            np.array(after, np.int8),
-            confidence=np.array(confidence, np.float64),
-            doubtful=np.array(doubtful, np.bool_),
         )
 
     def _permitted(self, rule: Rule, starts: Ints, ends: Ints) -> Bools:
@@ -179,7 +156,8 @@ class Ledger:
         """Put the mask over what a secret rule replaces, before the journal sees it."""
         draft, mask = self.draft, self.draft.words.code(MASK)
         covered = ranges(entries.starts[made], entries.lengths[made])
-        draft.token[covered] = draft.lemma[covered] = mask
+        draft.lemma[covered] = mask
+        draft.respell(covered, np.full(len(covered), mask))
         self._curator.hide(covered)
         return entries._replace(before=self._journal.runs(np.full(entries.lengths.sum(), mask), entries.lengths))
 
@@ -187,7 +165,7 @@ class Ledger:
         draft = self.draft
         change = change.only(draft.lemma[change.places] != change.lemma)
         places = change.places
-        entries = Entries("lemma", places, np.ones(len(places), np.intp), draft.lemma[places], change.lemma)
+        entries = Entries("lemma", places, np.ones(len(places), np.intp), draft.lemma[places], change.lemma, True)
         made = self._decide(rule, change, entries)
         draft.lemma[places[made]] = change.lemma[made]
 
@@ -195,10 +173,11 @@ class Ledger:
         draft = self.draft
         change = change.only(draft.tag[change.places] != change.tag)
         places, names = change.places, self._journal.coded(TAG_NAMES)
-        entries = Entries("pos", places, np.ones(len(places), np.intp), names[draft.tag[places]], names[change.tag])
+        old, new, has_no_xpos = names[draft.tag[places]], names[change.tag], draft.xpos[places] < 0
+        entries = Entries("pos", places, np.ones(len(places), np.intp), old, new, has_no_xpos)
         made = self._decide(rule, change, entries)
         self._retag(places[made], change.tag[made])
-        draft.changed()
+        draft.retagged()
 
     def _retag(self, places: Ints, tag: Ints) -> None:
         # A Penn tag no longer describes a token whose UPOS tag has changed.
@@ -224,7 +203,9 @@ class Ledger:
             after.append(f"{last} {first}")
         old, new = (self._journal.coded(pa.array(texts, pa.string())) for texts in (before, after))
         lasts = np.stack([cuts - 1, ends - 1], axis=1)
-        made = self._decide(rule, change, Entries("order", resumes, np.zeros(len(cuts), np.intp), old, new, lasts))
+        made = self._decide(
+            rule, change, Entries("order", resumes, np.zeros(len(cuts), np.intp), old, new, pairs=lasts)
+        )
         draft.opens[resumes[made]] = False
         draft.space[cuts[made] - 1] = ~draft.is_among(resumes[made], ",.;:)]")
         for places in zip(cuts[made], resumes[made], ends[made], strict=True):
@@ -236,7 +217,12 @@ class Ledger:
         draft, lengths = self.draft, change.ends - change.starts
         before = self._journal.runs(draft.token.take(ranges(change.starts, lengths)), lengths)
         after = self._journal.runs(change.token, change.counts)
-        made = self._decide(rule, change, Entries("token", change.starts, lengths, before, after))
+        simple = (lengths == 1) & (change.counts == 1) & (not rule.secret)
+        old, new = change.starts[simple], offsets(change.counts)[:-1][simple]
+        simple[simple] = (draft.lemma[old] == change.lemma[new]) & (draft.tag[old] == change.tag[new])
+        made = self._decide(rule, change, Entries("token", change.starts, lengths, before, after, simple))
+        if not made.any():
+            return
         change = change if made.all() else change.only(made)
         for gaps, spaces in ((change.starts - 1, change.space_before), (change.ends - 1, change.space_after)):
             if spaces is not None:
@@ -245,8 +231,8 @@ class Ledger:
         in_place = (lengths[made] == 1).all() and (change.counts == 1).all()
         new = change.starts if in_place else self._splice(change)
         self._retag(new, change.tag)
-        draft.token[new], draft.lemma[new] = change.token, change.lemma
-        draft.changed()
+        draft.lemma[new] = change.lemma
+        draft.respell(new, change.token)
 
     def _splice(self, change: Replacements) -> Ints:
         """Make room for the new tokens, and give their places."""

@@ -35,6 +35,8 @@ TOKENS = pa.schema(
 
 # What an edit's `before` and `after` show.
 FIELDS = ("token", "lemma", "pos", "sentence", "order", "zone", "language")
+# Those that are columns of `tokens`.
+TOKEN_FIELDS = FIELDS[:3]
 # How they show a sentence break.
 BREAK = "¶"
 
@@ -78,8 +80,8 @@ REFERENCES = pa.schema(
 class Shard:
     """Every table holds its documents' rows together, in the order of `documents`.
 
-    A document's edits stand in the order in which they were made, and `replaced` holds the tokens as each edit
-    found them. So an input row is the first that bears its `source_row` in the edits or, failing that, in `tokens`.
+    A document's edits stand in the order in which they were made. `replaced` holds the tokens as an edit found them,
+    and is empty where the edit changed one field of one token, since `before` then says it all.
     """
 
     documents: pa.Table

@@ -52,7 +52,7 @@ CORE_COLUMNS = {
         "source_row": "The row of the input document at which it starts.",
         "before": "What stood there; several tokens are joined by spaces.",
         "after": "What the rule put there; empty for a removal.",
-        "replaced": "The tokens as the rule found them, from which the input can be restored.",
+        "replaced": "The tokens as the rule found them; empty if it changed just one field of one token, or a break.",
         "confidence": "How likely the edit is to be right, from 0 to 1.",
     },
     "suggestions": {

@@ -19,7 +19,7 @@ from lemmend.expectations.tally import Tally
 from lemmend.settings import RepairOptions
 from lemmend.text import confidence, tags
 from lemmend.text.catalogue import reasons
-from lemmend.text.changes import Breaks, Piece, Proposal, Tags
+from lemmend.text.changes import Breaks, Lemmas, Piece, Proposal, Tags
 from lemmend.text.clean import clean
 from lemmend.text.rules import rule
 from lemmend.text.sentences import rebuild
@@ -28,6 +28,7 @@ DAMAGED = (
     "write/VERB to/ADP heron@pond.org about/ADP the/DET compu ter . | the/DET pre/ADJ -/ADJ trained/train/VERB "
     "word net of/ADP smith/PROPN et/X al/X . | ( 2019 ) has/have/VERB data/datum/NOUN . it/PRON is/be/AUX old/ADJ ."
 )
+UNMASKED = DAMAGED.replace("heron@pond.org", "herons")
 PLAIN = "The/DET pond is/be/AUX dry/ADJ . | A/DET heron stands/stand/VERB in/ADP it/PRON ."
 
 
@@ -153,21 +154,43 @@ def test_a_break_that_is_lost_beside_a_removal_is_noticed():
     assert "unexplained_breaks" in faults(cleaned, dataclasses.replace(result, tokens=run_on))
 
 
-changes = st.tuples(st.sampled_from(["remove", "join", "part", "open", "close"]), st.integers(0, 30), st.integers(1, 3))
+KINDS = ["remove", "join", "part", "open", "close", "respell", "lemma", "tag"]
+changes = st.tuples(st.sampled_from(KINDS), st.integers(0, 30), st.integers(1, 3))
 
 
 @settings(max_examples=35, derandomize=True, deadline=None)
-@given(st.lists(changes, min_size=1, max_size=4))
-def test_whatever_rules_do_through_the_ledger_is_accounted_for(steps):
+@given(st.lists(changes, min_size=1, max_size=6))
+def test_whatever_rules_do_through_the_ledger_is_accounted_for_and_can_be_undone(steps):
     def step(kind, offset, length):
         def detect(draft):
             first, end = draft.extents[0].tolist()
             start = first + offset % (end - first - length + 1)
             if kind in ("open", "close"):
                 return Breaks(np.array([max(start, first + 1)]), kind == "open")
+            if kind == "respell":
+                kept = draft.words[draft.lemma[start]], draft.tag[start]
+                return [(start, start + 1, [Piece(draft.text(start) + "x", *kept)])]
+            places = np.arange(start, start + length)
+            if kind == "lemma":
+                return Lemmas(places, draft.words.codes([f"l{offset}"] * length))
+            if kind == "tag":
+                return Tags(places, np.full(length, offset % tags.NO_TAG, np.int8))
             pieces = [Piece("x", "x", tags.X)] * {"remove": 0, "join": 1, "part": 2}[kind]
             return [(start, start + length, pieces)]
 
         return plugin(detect, stage="sentences")
 
-    assert faults(*stages(DAMAGED, *(step(*one) for one in steps))) == {}
+    cleaned, result = stages(UNMASKED, *(step(*one) for one in steps))
+    assert faults(cleaned, result) == {}
+    restored = input_rows(result.documents, result.tokens, result.edits).drop_columns("source_row")
+    assert [tuple(row.values()) for row in restored.to_pylist()] == rows(UNMASKED)
+
+
+def test_an_edit_of_one_field_has_no_replaced_and_excuses_no_other_field():
+    cleaned, result = stages(DAMAGED)
+    (capital,) = [edit for edit in result.edits.to_pylist() if edit["after"] == "Write"]
+    assert (capital["source_row"], capital["replaced"]) == (1, [])
+    for name, wrong, fault in (("lemma", "wrote", "changes"), ("pos", "X", "changes"), ("token", "Writes", "letters")):
+        column = pa.array([wrong, *result.tokens[name].to_pylist()[1:]]).dictionary_encode()
+        tokens = result.tokens.set_column(result.tokens.column_names.index(name), name, column)
+        assert f"unexplained_{fault}" in faults(cleaned, dataclasses.replace(result, tokens=tokens))
