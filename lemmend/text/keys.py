@@ -68,7 +68,7 @@ def with_room(array: NDArray[Any], length: int) -> NDArray[Any]:
     """The array, followed by zeros if it has fewer rows than that."""
     if len(array) >= length:
         return array
-    grown = np.zeros((length + length // 2, *array.shape[1:]), array.dtype)
+    grown = np.zeros((length + length // 4, *array.shape[1:]), array.dtype)
     grown[: len(array)] = array
     return grown
 

@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, cast
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from lemmend.text.arrays import Ints, numbers, whole
+from lemmend.text.arrays import Bools, Ints, numbers, whole
 from lemmend.text.keys import Keys, KeyTable, Spelt, homes, key_of, keys_of
 
 DATA = Path(__file__).parent / "english"
@@ -63,26 +64,38 @@ def pair_slots(left: Hashes, right: Hashes) -> tuple[Hashes, Hashes]:
     return mixed >> np.uint32(32 - PAIR_BITS), mixed & np.uint32(0xFF)
 
 
+def _read_pairs(folder: Path) -> NDArray[np.uint16]:
+    """For each slot, its check byte * 256 + its entry."""
+    with np.load(folder / "pairs.npz") as stored:
+        pairs: NDArray[np.uint16] = stored["values"].astype(np.uint16)
+        pairs[np.flatnonzero(pairs > 0)] |= stored["checks"].astype(np.uint16) << np.uint16(8)
+    return pairs
+
+
+def _indexed(words: pa.Array) -> tuple[KeyTable, Bools]:
+    """The words' keys, and the sieve that `Words.sieve` starts from."""
+    keys, sieve = keys_of(words), np.zeros(1 << SIEVE_BITS, np.bool_)
+    sieve[homes(keys, SIEVE_BITS)] = True
+    return KeyTable(keys), sieve
+
+
 class Lexicon:
     """One row a lower-case word; row 0 stands for every unknown word. training/lexicon.py describes the columns."""
 
     def __init__(self, folder: Path) -> None:
-        table = pq.ParquetFile(folder / "lexicon.parquet").read(use_threads=False)
-        self.words = whole(table["word"])
-        keys = keys_of(self.words[1:])
-        # See `Words.sieve`.
-        self._keys, self.sieve = KeyTable(keys), np.zeros(1 << SIEVE_BITS, np.bool_)
-        self.sieve[homes(keys, SIEVE_BITS)] = True
+        # What needs much room to load comes first, so that the columns can use that room again.
+        self._pairs = _read_pairs(folder)
+        file = pq.ParquetFile(folder / "lexicon.parquet")
+        self.words = whole(file.read(["word"], use_threads=False)["word"])
+        self._keys, self.sieve = _indexed(self.words[1:])
+        table = file.read([name for name in file.schema_arrow.names if name != "word"], use_threads=False)
         # Python asks about the same word several times in a row.
-        self.row = functools.lru_cache(maxsize=1 << 16)(self._row)
-        self.columns = {name: numbers(table[name]) for name in table.column_names if name not in ("word", "form")}
+        self.row = functools.lru_cache(maxsize=1 << 15)(self._row)
+        self.columns = {name: numbers(table[name]) for name in table.column_names if name != "form"}
         self.irregular: dict[str, dict[str, list[str]]] = json.loads((folder / "irregular.json").read_bytes())
         self.forms = whole(table["form"])
         forms = Spelt(self.forms)
         self._forms, self._form_bounds = forms.text.data, forms.bounds.data
-        with np.load(folder / "pairs.npz") as stored:
-            self._pairs: NDArray[np.uint16] = stored["values"].astype(np.uint16)
-            self._pairs[np.flatnonzero(self._pairs > 0)] |= stored["checks"].astype(np.uint16) << np.uint16(8)
         # Indexing a memoryview gives plain integers, several times faster than NumPy does.
         self._views: dict[str, Any] = {name: column.data for name, column in self.columns.items()}
 
@@ -136,7 +149,7 @@ def lexicon() -> Lexicon:
 
 def remembered(function: Callable[P, T]) -> Callable[P, T]:
     """Keep a function's results for words from shard to shard."""
-    cached = functools.lru_cache(maxsize=1 << 17)(function)
+    cached = functools.lru_cache(maxsize=1 << 15)(function)
     _forgetters.append(cached.cache_clear)
     return cast("Callable[P, T]", cached)
 

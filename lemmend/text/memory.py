@@ -22,7 +22,7 @@ from lemmend.text.lexicon import lexicon
 T = TypeVar("T")
 
 # Past either, the next shard starts with an empty memory.
-MOST_STRINGS, MOST_BYTES = 500_000, 20_000_000
+MOST_STRINGS, MOST_BYTES = 400_000, 20_000_000
 # Up to so many strings, Python is faster than a call to Arrow.
 _FEW_TO_LEARN, _FEW_TO_SPELL = 300, 30
 
