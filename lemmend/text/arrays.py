@@ -79,14 +79,17 @@ def sorted_set(values: Ints) -> Ints:
 
 
 def ranges(starts: Ints, lengths: Ints) -> Ints:
-    """Each range(start, start + length), laid end to end."""
+    """Each range(start, start + length), laid end to end: starts 4 9 with lengths 2 3 give 4 5 9 10 11."""
     ends = np.cumsum(lengths)
     places: Ints = np.repeat(starts - ends + lengths, lengths) + np.arange(ends[-1] if len(ends) else 0)
     return places
 
 
 def offsets(lengths: Ints | Bools) -> Ints:
-    """Where each piece starts when they are laid end to end, and where the last ends."""
+    """Where each piece starts when they are laid end to end, and where the last ends: 2 0 3 gives 0 2 2 5.
+
+    So for booleans, `offsets(chosen)[end] - offsets(chosen)[start]` counts the chosen from `start` up to `end`.
+    """
     bounds = np.zeros(len(lengths) + 1, np.int32)
     np.cumsum(lengths, out=bounds[1:])
     return bounds

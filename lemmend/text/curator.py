@@ -77,7 +77,8 @@ class Curator:
                 rows = Rows(pc.if_else(masked[start:end], MASK, tokens))
                 for correction in (one for one in own if not one.unfit):
                     self._locate(correction, rows)
-                    self.live += [(doc, correction)] * bool(correction.found_row)
+                    if correction.found_row:
+                        self.live.append((doc, correction))
 
     def _locate(self, correction: Correction, rows: Rows) -> None:
         row = max(correction.source_row, 1)
@@ -129,6 +130,7 @@ class Curator:
             correction.found_row = int(draft.source["source_row"][draft.origin[start + places[0]]])
 
     def judge(self, rule: Rule, entries: Entries, spell: Callable[[int], str]) -> Verdicts:
+        """What the corrections say to a rule's edits. Those that thereby come true are marked as applied."""
         count, starts, ends = len(entries.starts), entries.starts, entries.starts + entries.lengths
         verdicts = Verdicts(*np.zeros((3, count), np.bool_))
         if not self.live or not count or rule.secret or rule.name == USER_RULE:
@@ -162,9 +164,10 @@ class Curator:
 
     def _held(self, entries: Entries) -> Bools:
         """Which edits would change what the curator has set."""
-        held = np.zeros(len(self.draft), np.bool_)
+        # A move takes a break away.
+        held, field = np.zeros(len(self.draft), np.bool_), "sentence" if entries.field == "order" else entries.field
         for doc, correction in self.live:
-            if correction.holds == ("sentence" if entries.field == "order" else entries.field):
+            if correction.holds == field:
                 places = self.places(doc, correction.found_row)
                 held[places.start : places.stop] = True
         passed = offsets(held)

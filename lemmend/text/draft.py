@@ -37,7 +37,12 @@ def _kept(cache: dict[str, Any], name: str, make: Callable[[], NDArray[Any]]) ->
 
 
 class Draft:
-    """The documents lie end to end, with REACH places of padding around each, so that `place + 1` is always safe."""
+    """The documents lie end to end, with REACH places of padding around each, so that `place + 1` is always safe.
+
+    Each of the COLUMNS has a value for every place. `token` and `lemma` are codes of `words`, with EDGE for padding,
+    and `opens` is true where a sentence starts. To find tokens, choose among the distinct strings first:
+    `draft.where(draft.words.among(["fig"]))`.
+    """
 
     COLUMNS = ("token", "lemma", "tag", "xpos", "space", "settled", "opens", "layout", "origin")
 
@@ -140,7 +145,7 @@ class Draft:
         return _kept(self._placed, name, make)
 
     def derived(self, name: str, make: Callable[[], NDArray[Any]]) -> NDArray[Any]:
-        """An array that is worked out once, until the tokens change."""
+        """An array that is worked out once, until a token or a tag changes."""
         return _kept(self._derived, name, make)
 
     @property

@@ -78,10 +78,9 @@ class Ledger:
     def last_word(self, plugins: Sequence[ModuleType]) -> None:
         """The user has it: plug-ins, then the corrections that are left."""
         self.run(*plugins, stage="sentences")
-        for change in (
-            answers.answers(self._curator, self._curator.waiting(), is_last=True) if self._curator.live else ()
-        ):
-            self.apply(_curators_rule("sentences"), change)
+        if self._curator.live:
+            for change in answers.answers(self._curator, self._curator.waiting(), is_last=True):
+                self.apply(_curators_rule("sentences"), change)
 
     def finish(self, zones: Ints) -> None:
         """Put the curator's zones into those of the sentences, and give up on any correction that is still left."""
@@ -147,6 +146,7 @@ class Ledger:
         if rule.secret:
             entries = self._hidden(entries, made)
         self._journal.write(rule, entries, np.where(accepted, 1.0, confidence), made, suggested)
+        # A rejection is recorded too, as an edit that changes nothing.
         if (by_curator := (accepted & ~made) | rejected).any():
             entries = entries._replace(after=np.where(rejected, entries.before, entries.after))
             self._journal.write(_curators_rule(rule.stage), entries, np.ones(count), by_curator, np.zeros_like(made))
@@ -235,7 +235,11 @@ class Ledger:
         draft.respell(new, change.token)
 
     def _splice(self, change: Replacements) -> Ints:
-        """Make room for the new tokens, and give their places."""
+        """Make room for the new tokens, and give their places.
+
+        New tokens take over the start of their span's sentence or line, and the gap after it. Where there are none,
+        the start passes to the next token.
+        """
         draft, starts, ends, counts = self.draft, change.starts, change.ends, change.counts
         removed = counts == 0
         for start, end in zip(starts[removed].tolist(), ends[removed].tolist(), strict=True):

@@ -66,7 +66,7 @@ CORE_COLUMNS = {
     },
     "references": {
         **_DOC_ID,
-        "number": "The entry's place in its document's list of references, from 1.",
+        "number": "The number that the entry is printed with or else its place among the document's entries, from 1.",
         "text": "The entry's text.",
         "year": "The year of publication; null if the entry shows none.",
         "doi": "The entry's DOI; null if it shows none.",

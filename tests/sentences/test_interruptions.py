@@ -121,6 +121,15 @@ def test_a_curator_rejects_the_move_as_the_review_lists_it(export):
     assert faults(cleaned, result) == set()
 
 
+def test_a_curator_accepts_a_move_that_was_only_suggested(rejoined):
+    (move,) = moves(rejoined[1].edits)
+    verdict = Correction("doc", RESUME, RULE, move["before"], move["after"], "accept")
+    cleaned, result = stages(corrections=[verdict], min_confidence=0.99)
+    assert [move["rule"] for move in moves(result.edits)] == ["user-correction"]
+    assert (np.diff(result.tokens["source_row"]) < 0).any()
+    assert faults(cleaned, result) == set()
+
+
 def test_a_curators_break_keeps_the_halves_apart():
     cleaned, result = stages(corrections=[Correction("doc", RESUME, "", "", "¶", "accept", "sentence")])
     assert (np.diff(result.tokens["source_row"]) >= 0).all()

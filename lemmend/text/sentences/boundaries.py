@@ -110,14 +110,14 @@ def _odds(draft: Draft) -> Ints:
     return draft.derived("sentence odds", spread)
 
 
-def _is_edited(draft: Draft, odds: Ints) -> Bools:
+def is_edited(draft: Draft) -> Bools:
     """Which documents someone has already put in order, as a treebank's makers have, or an earlier run.
 
     A parser's table has words in pieces, which the clean stage joined, and lacks starts that the model is sure of.
     """
     rows = np.append(draft.source["source_row"], 0).take(draft.origin)
     joined = np.flatnonzero((np.diff(rows) > 1) & (draft.token[:-1] != EDGE))
-    missed = np.flatnonzero((odds > _SURE) & ~draft.opens)
+    missed = np.flatnonzero((_odds(draft) > _SURE) & ~draft.opens)
     tidy = draft.per_document(joined) * _TOKENS_A_JOIN < draft.lengths
     complete = draft.per_document(missed) * _SENTENCES_A_MISS <= draft.per_document(np.flatnonzero(draft.opens))
     edited: Bools = tidy & complete & draft.cased & ~lines.has_lines(draft) & (draft.lengths >= _FEWEST_TOKENS)
@@ -129,7 +129,7 @@ def _keep_edited_breaks(draft: Draft, opens: Bools) -> None:
     if draft.cased.any():
         odds, places = _odds(draft), np.flatnonzero(opens != draft.opens)
         abbreviated = draft.words.having(ENDS_STOP | HAS_LETTER).take(draft.token.take(places - 1))
-        places = places[draft.in_documents(places, _is_edited(draft, odds)) & ~(abbreviated & (odds[places] < -_SURE))]
+        places = places[draft.in_documents(places, is_edited(draft)) & ~(abbreviated & (odds[places] < -_SURE))]
         opens[places] = draft.opens.take(places)
 
 

@@ -19,6 +19,7 @@ from lemmend.text.lexicon import DATA, lexicon
 from lemmend.text.models import UNIT, magnitude, probability
 from lemmend.text.rules import rule
 from lemmend.text.sentences import lines
+from lemmend.text.sentences.boundaries import is_edited
 from lemmend.text.sentences.boundary_model import opening_odds
 from lemmend.text.sentences.outline import FLOATS
 from lemmend.text.sentences.segments import ends_of, segments_of
@@ -56,9 +57,12 @@ class Halves:
         self.cut, self.resume, self.end = self.ends[self.first], self.starts[self.second], self.ends[self.second]
 
     def _pairs(self) -> tuple[Ints, Ints]:
+        """A document that someone has already put in order, as an earlier run has, keeps its order."""
         draft, starts, ends, prose = self.draft, self.starts, self.ends, self.prose
         labelled, last = draft.is_among(starts, FLOATS), ends == draft.extents[draft.doc(starts), 1]
         firsts = np.flatnonzero(prose & np.roll(np.isin(self.zones, _DISPLAYS) | labelled, -1))
+        if draft.cased.any():
+            firsts = firsts[~draft.in_documents(starts[firsts], is_edited(draft))]
         # What follows a colon or an equals sign is part of the sentence.
         firsts = firsts[draft.has(ends[firsts] - 1, ENDS_ALNUM) | draft.is_among(ends[firsts] - 1, ",)]%")]
         reach = np.minimum(ends[firsts] + _LONGEST_DISPLAY, draft.extents[draft.doc(starts[firsts]), 1])
@@ -136,7 +140,7 @@ class Halves:
 
 @rule("interrupted-sentence")
 def interrupted_sentence(draft: Draft) -> Moves:
-    """The sentence goes on after a table, a figure or a note, so that now follows the sentence's end."""
+    """A table, a figure or a note stood in the middle of this sentence, and now follows its end."""
     halves = Halves(draft)
     odds = np.sum([weights()[name] * cue.astype(np.int32) for name, cue in halves.cues().items()], axis=0)
     moves = Moves(halves.cut, halves.resume, halves.end, confidence=probability(odds), doubtful=odds < LEAST_ODDS)
