@@ -193,10 +193,11 @@ def hangs(draft):
 """
 
 
+@pytest.mark.usefixtures("prefect_server")
 def test_ctrl_c_does_not_wait_for_a_shard_and_leaves_no_process(tmp_path):
     (tmp_path / "hanging.py").write_text(HANGS)
     (tmp_path / "lemmend.toml").write_text('[plugins]\nmodules = ["hanging"]')
-    process = start("run", corpus(tmp_path / "ponds", 1), private_server=True, cwd=tmp_path)
+    process = start("run", corpus(tmp_path / "ponds", 1), cwd=tmp_path)
     try:
         wait_until((tmp_path / "began").exists)
         children = process.children(recursive=True)

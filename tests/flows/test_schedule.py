@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import asyncio
 import itertools
 import signal
 import sys
@@ -75,31 +76,23 @@ def test_a_wrong_schedule_is_a_usage_error(tmp_path, capsys, timing):
 def test_the_shipped_deployment_runs_on_a_work_pool_with_the_users_settings(tmp_path):
     from prefect import get_client
     from prefect.client.schemas.actions import WorkPoolCreate
+    from prefect.workers.process import ProcessWorker
 
-    def prefect(*arguments):
-        env = {
-            "LEMMEND_INPUT": str(tmp_path / "ponds"),
-            "LEMMEND_ARTIFACTS": str(tmp_path / "out"),
-            "PWD": str(tmp_path),
-        }
-        process = start(*arguments, command=PREFECT, cwd=tmp_path, env=env)
-        output = process.communicate()
-        assert process.returncode == 0, output
-
+    env = {"LEMMEND_INPUT": str(tmp_path / "ponds"), "LEMMEND_ARTIFACTS": str(tmp_path / "out"), "PWD": str(tmp_path)}
     corpus(tmp_path / "ponds", 2, tiny="pond")
     (tmp_path / "lemmend.toml").write_text(LONG_ENOUGH)
     (tmp_path / "prefect.yaml").write_bytes((Path(__file__).parents[2] / "prefect.yaml").read_bytes())
     with get_client(sync_client=True) as client:
-        from prefect.workers.process import ProcessWorker
-
         template = ProcessWorker.get_default_base_job_template()
         client.create_work_pool(WorkPoolCreate(name="lemmend", type="process", base_job_template=template))
-        prefect("deploy", "--all")
+        deploying = start("deploy", "--all", command=PREFECT, cwd=tmp_path, env=env)
+        output = deploying.communicate()
+        assert deploying.returncode == 0, output
         deployment = client.read_deployment_by_name("lemmend/nightly")
         # A run that dies would keep its place in such a limit for good.
         assert deployment.global_concurrency_limit is None
         run = client.create_flow_run_from_deployment(deployment.id)
-        prefect("worker", "start", "--pool", "lemmend", "--run-once")
+        asyncio.run(ProcessWorker("lemmend").start(run_once=True))
         assert client.read_flow_run(run.id).state_name == "Quarantined"
     assert len(lemmend.open(tmp_path / "out/ponds").arrow("documents")) == 2
 

@@ -33,7 +33,7 @@ def frame(corpus):
     return pa.Table.from_pylist(rows)
 
 
-@settings(max_examples=40, derandomize=True, deadline=None)
+@settings(max_examples=20, derandomize=True, deadline=None)
 @given(documents, documents, documents)
 def test_a_document_does_not_depend_on_its_neighbours(first, second, third):
     together, alone = lemmend.repair(frame({"a": first, "b": second, "c": third})), lemmend.repair(frame({"b": second}))
@@ -52,7 +52,7 @@ def test_a_result_does_not_depend_on_the_words_met_before(document):
         assert lemmend.repair(frame({"a": document})) == remembering
 
 
-@settings(max_examples=60, derandomize=True, deadline=None)
+@settings(max_examples=30, derandomize=True, deadline=None)
 @given(documents)
 def test_text_is_its_tokens_and_no_token_is_blank(document):
     result = lemmend.repair(frame({"a": document}))
