@@ -106,6 +106,9 @@ class Halves:
         draft, last, resume = self.draft, self.cut - 1, self.resume
         cased, capital = draft.in_documents(resume, draft.cased), draft.has(resume, HAS_CAPITAL)
         opener = opening_odds(draft.words).take(draft.token[resume])
+        # As in `a Mean of three trials`, under a table.
+        is_note = (draft.words.trait("length").take(draft.token[resume]) == 1) & draft.has(resume + 1, HAS_CAPITAL)
+        is_word = draft.has(resume, ALPHA) & ~is_note
         return {
             "always": np.ones(len(resume), np.bool_),
             "cased": cased,
@@ -117,8 +120,8 @@ class Halves:
             "headings passed": np.minimum(self._between(self.zones == HEADING), 2),
             "second fits the first": self._familiar(last, resume) > 0,
             "second fits the display": self._familiar(resume - 1, resume),
-            "second opens with a word": draft.has(resume, ALPHA),
-            "second opens in lower case": cased & ~capital & draft.has(resume, ALPHA),
+            "second opens with a word": is_word,
+            "second opens in lower case": cased & ~capital & is_word,
             "second opens with a capital": cased & capital,
             # Without case, a word's habits have to tell. From 16 up they are unknown, and count as middling.
             "second opens like a sentence": ~cased * np.where(opener < 16, opener, 5),
