@@ -21,7 +21,7 @@ from training.lessons import Lesson
 from training.networks import Drills
 
 # How many times each example of a set counts.
-REPEATS = {"gum": 4, "craft": 3, "abstracts": 2}
+REPEATS = {"gum": 3, "craft": 3, "pdf": 2, "abstracts": 2}
 # A textbook's other chapters have taught the lexicon its names, as nothing will have for a user's. So we hide
 # this share of the pairs of words that fewer than six articles have.
 HIDDEN_PAIRS, RARE_GRADE = 0.6, 4
@@ -77,7 +77,7 @@ def _case_of(part: str, right: str, number: int) -> int:
 
 def right_cases(draft: Draft, parts: case_model.Parts, right: Ints, for_style: Bools) -> Bools:
     """For each part, the classes that may be right. A capital that is only style says nothing of the word."""
-    words, places = draft.words, parts.context.places
+    words, places = draft.words, parts.places
     which, keys = distinct(
         parts.codes.astype(np.int64) << 32 | right.take(places).astype(np.int64) << 3 | parts.numbers
     )
@@ -96,12 +96,12 @@ def _sampled(parts: case_model.Parts, rng: np.random.Generator) -> Bools:
 def train_screen(lessons: list[Lesson]) -> None:
     drills, rng = Drills(case_screen.SCREEN), np.random.default_rng(0)
     for lesson, draft, right, for_style in _drafts(lessons):
-        context = case_screen.screen_context(draft, word_cues(draft.words))
-        places = context.places
-        case = draft.words.trait("case").take(right.take(places))
-        usable = (draft.words.trait("length").take(right.take(places)) > 0) & ~(for_style[places] & (case == TITLE))
-        usable &= rng.random(len(places)) < (SCREEN_SAMPLE if lesson.kind != "gum" else 1)
-        drills.add(context, np.stack([case == LOWER, case != LOWER], axis=1), usable)
+        case = draft.words.trait("case").take(right)
+        usable = case_screen.is_word(draft) & (draft.words.trait("length").take(right) > 0)
+        usable &= ~(for_style & (case == TITLE))
+        usable &= rng.random(len(draft)) < (SCREEN_SAMPLE if lesson.kind != "gum" else 1)
+        evidence = case_screen.screen_evidence(draft, word_cues(draft.words))
+        drills.add(evidence, np.stack([case == LOWER, case != LOWER], axis=1), usable)
     drills.fit(epochs=2)
 
 
@@ -110,10 +110,10 @@ def case_drills(lessons: list[Lesson]) -> Drills:
     for lesson, draft, right, for_style in _drafts(lessons):
         parts = case_model.doubtful_parts(draft)
         times = _sampled(parts, rng) * REPEATS.get(lesson.kind, 1)
-        drills.add(parts.context, right_cases(draft, parts, right, for_style), times)
+        drills.add(parts.evidence, right_cases(draft, parts, right, for_style), times)
     return drills
 
 
 def train(lessons: list[Lesson]) -> None:
     train_screen(lessons)
-    case_drills(lessons).fit(epochs=3, rate=0.06, dropout=0.4)
+    case_drills(lessons).fit(epochs=3, rate=0.07, dropout=0.4, caution=2)

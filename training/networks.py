@@ -10,8 +10,7 @@ from scipy import sparse
 
 from lemmend.text.arrays import Bools, Ints
 from lemmend.text.lexicon import DATA
-from lemmend.text.models import Context
-from lemmend.text.sentences.annotation.network import MATRIX_UNIT, ROW_UNIT, Network
+from lemmend.text.sentences.annotation.network import MATRIX_UNIT, ROW_UNIT, Evidence, Network
 
 Singles = NDArray[np.float32]
 
@@ -27,19 +26,25 @@ class Drills:
     slots: list[NDArray[np.uint16]] = field(default_factory=list)
     right: list[Bools] = field(default_factory=list)
 
-    def add(self, context: Context, right: Bools, times: Ints | Bools) -> None:
-        """`right` has a row for each place and a column for each class. Each place counts so many `times`."""
+    def add(self, evidence: Evidence, right: Bools, times: Ints | Bools) -> None:
+        """`right` has a row for each token and a column for each class. Each token counts so many `times`."""
         rows = np.repeat(np.arange(len(right)), times * right.any(axis=1))
-        self.slots.append(np.stack([slot.take(rows).astype(np.uint16) for slot in self.network.slots(context)], axis=1))
+        own = {name: rows if source.shared is None else source.shared.take(rows) for name, source in evidence.items()}
+        slots = [feature.slots(evidence).take(own[feature.source]) for feature in self.network.features]
+        self.slots.append(np.stack(slots, axis=1).astype(np.uint16))
         self.right.append(right[rows])
 
-    def fit(self, epochs: int, rate: float = 0.05, dropout: float = 0.1) -> None:
-        """AdaGrad, slowing to a stop. Dropping features at random keeps the general ones useful for unseen words."""
+    def fit(self, epochs: int, rate: float = 0.05, dropout: float = 0.1, caution: float = 0.02) -> None:
+        """AdaGrad, slowing to a stop.
+
+        Dropping features at random keeps the general ones useful for unseen words. With more `caution`, a row that
+        few examples have moves less.
+        """
         network, rng = self.network, np.random.default_rng(0)
         slots, right = np.concatenate(self.slots), np.concatenate(self.right)
         rows = np.zeros((network.first_rows[-1], network.width), np.float32)
         matrix = rng.normal(0, network.width**-0.5, (network.width, network.classes)).astype(np.float32)
-        row_squares, matrix_squares = np.full(len(rows), 0.02, np.float32), np.ones_like(matrix)
+        row_squares, matrix_squares = np.full(len(rows), caution, np.float32), np.ones_like(matrix)
         # A start above zero lets every unit learn. In the end it is added to the first feature's rows.
         bias = np.full(network.width, 0.1, np.float32)
         batches = [

@@ -9,10 +9,10 @@ import numpy as np
 from lemmend.text.arrays import Ints, encoded
 from lemmend.text.draft import Draft
 from lemmend.text.ledger import Ledger
-from lemmend.text.models import Context
 from lemmend.text.sentences import zones
 from lemmend.text.sentences.annotation import case, tagging
 from lemmend.text.sentences.annotation.cues import TITLE_STYLE, word_cues
+from lemmend.text.sentences.annotation.network import Evidence, Source
 from lemmend.text.shard import UPOS
 from training.lessons import UNKNOWN, Lesson
 from training.networks import Drills
@@ -37,41 +37,40 @@ def with_capitals(lesson: Lesson, source: int) -> Draft:
     return draft
 
 
-def _contexts(lessons: list[Lesson]) -> Iterator[tuple[Draft, dict[str, Ints], Context, Ints, Ints]]:
-    """For each lesson and source: the draft, its word cues, the screen's context, the right tags and their weights."""
-    rng = np.random.default_rng(0)
+def _contexts(lessons: list[Lesson]) -> Iterator[tuple[Lesson, Draft, int, Evidence, Ints]]:
+    """For each lesson that has tags, and each source of capitals: the tagger's evidence, and its places."""
     for lesson in lessons:
         for source in TAUGHT_SHARE if (lesson.tag != UNKNOWN).any() else ():
             draft = with_capitals(lesson, source)
-            by_word = word_cues(draft.words)
-            context = tagging.screen_context(draft, by_word, np.full(draft.document_count, source))
-            right = lesson.tag.take(context.places)
-            if lesson.kind == "gum":
-                times = np.full(len(right), GUM_REPEATS[source])
-            else:
-                # spaCy takes any word of a heading for a name.
-                times = ~np.isin(context["style"], (zones.HEADING, TITLE_STYLE)) * 1
-                times *= rng.random(len(right)) < TAUGHT_SHARE[source]
-            yield draft, by_word, context, right, times * (right != UNKNOWN)
+            places = np.flatnonzero(tagging.taggable(draft) & (lesson.tag != UNKNOWN))
+            context = tagging.tagger_context(
+                draft, word_cues(draft.words), np.full(draft.document_count, source), places
+            )
+            yield lesson, draft, source, {"token": Source(context)}, places
 
 
-def train_screen(lessons: list[Lesson]) -> None:
+def tagger_drills(lessons: list[Lesson]) -> Drills:
+    drills, rng = Drills(tagging.TAGGER), np.random.default_rng(0)
+    for lesson, _, source, evidence, places in _contexts(lessons):
+        # spaCy takes any word of a heading for a name.
+        taught = ~np.isin(lesson.style.take(places), (zones.HEADING, TITLE_STYLE))
+        taught &= rng.random(len(places)) < TAUGHT_SHARE[source]
+        times = np.full(len(places), GUM_REPEATS[source]) if lesson.kind == "gum" else taught
+        drills.add(evidence, lesson.tag.take(places)[:, None] == np.arange(len(UPOS)), times)
+    return drills
+
+
+def screen_drills(lessons: list[Lesson]) -> Drills:
+    """The screen learns where the tagger would choose another tag, which is easier to tell than where one is wrong."""
     drills = Drills(tagging.SCREEN)
-    for _, _, context, right, times in _contexts(lessons):
-        is_right = context["tag"] == right
-        drills.add(context, np.stack([is_right, ~is_right], axis=1), np.minimum(times, 2))
-    drills.fit(epochs=2)
-
-
-def train_tagger(lessons: list[Lesson]) -> None:
-    drills = Drills(tagging.TAGGER)
-    for draft, by_word, screened, right, times in _contexts(lessons):
-        passed = tagging.passes(screened)
-        context = tagging.tagger_context(draft, by_word, screened, passed)
-        drills.add(context, right[passed, None] == np.arange(len(UPOS)), times[passed])
-    drills.fit(epochs=5, rate=0.07, dropout=0.3)
+    for _, draft, source, evidence, places in _contexts(lessons):
+        changed, usable = np.zeros((2, len(draft)), np.bool_)
+        changed[places], usable[places] = tagging.TAGGER.score(evidence).argmax(axis=1) != draft.tag.take(places), True
+        screened = tagging.screen_evidence(draft, word_cues(draft.words), np.full(draft.document_count, source))
+        drills.add(screened, np.stack([~changed, changed], axis=1), usable)
+    return drills
 
 
 def train(lessons: list[Lesson]) -> None:
-    train_screen(lessons)
-    train_tagger(lessons)
+    tagger_drills(lessons).fit(epochs=5, rate=0.07, dropout=0.25)
+    screen_drills(lessons).fit(epochs=2)

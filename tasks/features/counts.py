@@ -61,7 +61,7 @@ def _count_phrases(text: Text, places: Ints, strings: pa.Array) -> pa.Table:
     places = places.compress(
         ~tag_set("VERB").take(text.tag.take(places)) & text.english.take(text.document.take(places))
     )
-    starts = np.flatnonzero((np.diff(places, prepend=-2) != 1) | text.opens_sentence.take(places))
+    starts: Ints = np.flatnonzero((np.diff(places, prepend=-2) != 1) | text.opens_sentence.take(places))
     nouns = np.arange(len(places)) * ~tag_set("ADJ").take(text.tag.take(places))
     lengths = np.maximum.reduceat(nouns, starts) - starts + 1
     kept = np.flatnonzero((lengths >= 2) & (lengths <= LONGEST_TERM))

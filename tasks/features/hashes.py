@@ -33,7 +33,7 @@ def hashed(strings: pa.Array) -> Hashes:
     eight_bytes_at = np.ndarray(len(spelt.text) + 1, "<u8", padded, strides=(1,))
     masks = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
     starts, left = spelt.starts, spelt.ends - spelt.starts
-    hashes = left.astype(np.uint64) * ODD
+    hashes: Hashes = left.astype(np.uint64) * ODD
     rows = np.arange(len(strings))
     while len(rows):
         hashes[rows] = scrambled(hashes[rows] ^ (eight_bytes_at[starts] & masks.take(np.minimum(left, 8))))

@@ -27,7 +27,7 @@ class _Background:
         for part in parts:
             lemma, lemmas = encoded(part["lemma"])
             keys, count = hashed(lemmas), numbers(part["count"])
-            self._numbers.add(sorted_set(keys[self._numbers.find(keys) == 0]))
+            self._numbers.add(sorted_set(keys[self._numbers.find(keys) == 0]).view(np.uint64))
             self._counts = with_room(self._counts, self._numbers.count + 1)
             rows = self._numbers.find(keys).take(lemma)
             np.add.at(self._counts[:, 0], rows, count.astype(np.int64))

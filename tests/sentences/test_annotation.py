@@ -180,3 +180,24 @@ def test_a_capital_that_only_opens_a_sentence_makes_no_name():
         "our/PRON budget/NOUN is/be/AUX small/ADJ . | budget/PROPN cuts/cut/NOUN hurt/VERB the/DET town ."
     )
     assert [lemma for lemma in result.tokens["lemma"].to_pylist() if lemma.lower() == "budget"] == ["budget"] * 2
+
+
+@pytest.mark.parametrize(
+    "long_form",
+    [
+        "measure/NOUN of/ADP textual/ADJ lexical/ADJ diversity/NOUN (/PUNCT mtld/PROPN",
+        "generalized/ADJ additive/PROPN mixed/ADJ model/NOUN (/PUNCT gamm/PROPN",
+        "brief/ADJ symptom/PROPN inventory/NOUN (/PUNCT bsi/PROPN",
+        "linguistic/PROPN inquiry/PROPN and/CCONJ word/NOUN count/NOUN (/PUNCT liwc/PROPN",
+    ],
+)
+def test_the_common_words_of_a_long_form_are_written_alike(long_form):
+    text = texts(repaired(f"{OPENING}we/PRON used/use/VERB the/DET {long_form} )/PUNCT here/ADV ."))[-1]
+    words = [word for word in text.removeprefix("We used the ").partition(" (")[0].split() if len(word) > 3]
+    assert len({word.istitle() for word in words}) == 1, text
+
+
+@pytest.mark.parametrize("letters", ["u.s.c.", "r.s.v.p.", "i.o.u.", "b.i.d.", "s.w.a.t."])
+def test_the_letters_of_a_dotted_abbreviation_are_written_alike(letters):
+    result = repaired(f"{OPENING}it/PRON is/be/AUX under/ADP 42/NUM {letters}/PROPN in/ADP the/DET text .")
+    assert spellings(result, letters) in ({letters}, {letters.upper()})

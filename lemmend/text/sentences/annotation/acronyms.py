@@ -8,7 +8,7 @@ import numpy as np
 
 from lemmend.text.arrays import Bools, Ints
 from lemmend.text.draft import Draft
-from lemmend.text.sentences.annotation.spellings import parts_of
+from lemmend.text.sentences.annotation.spellings import PART
 from lemmend.text.tags import FUNCTION_WORDS
 from lemmend.text.words import EDGE, HAS_LETTER
 
@@ -19,8 +19,8 @@ class Definitions(NamedTuple):
     places: Ints
     # Which of them are nothing but initials.
     are_initials: Bools
-    # Which of the draft's tokens stand in a long form.
-    expansion: Bools
+    # For each of the draft's tokens, the number of the long form that it stands in, or 0.
+    long_form: Ints
 
 
 def _spells(short: str, before: list[str]) -> int:
@@ -40,15 +40,15 @@ def definitions(draft: Draft) -> Definitions:
     places = places[draft.has(places, HAS_LETTER) & draft.is_among(places + 1, "),;") & (lengths > 1) & (lengths < 10)]
     places = places[draft.in_documents(places, ~draft.cased)]
     windows = draft.token.take(places[:, None] + np.arange(-_REACH - 1, -1), mode="clip")
-    defined, are_initials, expansion = [], [], np.zeros(len(draft), np.bool_)
+    defined, are_initials, long_form = [], [], np.zeros(len(draft), np.int32)
     spelt = draft.words.spell(windows.ravel())
     # Only the words after the last padding are this document's.
     firsts = np.max((windows == EDGE) * np.arange(1, _REACH + 1), axis=1).tolist()
     for row, (place, short) in enumerate(zip(places.tolist(), draft.spell(places), strict=True)):
         before = spelt[row * _REACH + firsts[row] : (row + 1) * _REACH]
         if count := _spells(short, before):
-            initials = "".join([part[0] for word in before for part in parts_of(word) if part not in FUNCTION_WORDS])
+            initials = "".join([part[0] for part in PART.findall(" ".join(before)) if part not in FUNCTION_WORDS])
             defined.append(place)
             are_initials.append(len(short) > 2 and initials.endswith(short))
-            expansion[place - 1 - count : place - 1] = True
-    return Definitions(np.array(defined, np.intp), np.array(are_initials, np.bool_), expansion)
+            long_form[place - 1 - count : place - 1] = len(defined)
+    return Definitions(np.array(defined, np.intp), np.array(are_initials, np.bool_), long_form)

@@ -10,12 +10,13 @@ from lemmend.text.draft import Draft
 from lemmend.text.lexicon import LOWER, TITLE
 from lemmend.text.models import UNIT, probability
 from lemmend.text.rules import rule
-from lemmend.text.sentences.annotation.case_model import CASE, Parts, doubtful_parts
-from lemmend.text.sentences.annotation.cues import initials
+from lemmend.text.sentences.annotation.case_model import CASE, FAMILIAR, Parts, doubtful_parts
+from lemmend.text.sentences.annotation.cues import Uses, initials, word_cues
 from lemmend.text.sentences.annotation.network import lead
 from lemmend.text.sentences.annotation.spellings import parts_of, spelt
 from lemmend.text.sentences.annotation.surnames import SURNAME_ODDS, addressed
-from lemmend.text.words import EDGE, ENDS_STOP, HAS_CAPITAL
+from lemmend.text.tags import FUNCTION_WORDS
+from lemmend.text.words import EDGE, ENDS_STOP, HAS_CAPITAL, HAS_LETTER, HAS_STOP
 
 # No single use counts for more than this in the vote on a word's spelling.
 _STRONGEST_VOTE = 4 * UNIT
@@ -23,6 +24,31 @@ _STRONGEST_VOTE = 4 * UNIT
 _AFTER_STOP, _AFTER_OTHER = 0.99, 0.8
 # A shorter string is too often several things at once: `mm` and `mM`, `Al` and `et al.`
 _SHORTEST_NAME = 3
+# The `odds` cue of a word that has capitals in about half of the articles.
+_EVEN_ODDS = 9
+
+
+def _even_out_long_forms(draft: Draft, parts: Parts, scores: Ints) -> None:
+    """The common words that an acronym stands for are written alike: `lexical diversity` or `Lexical Diversity`.
+
+    So each gets the mean of their odds of a capital. Small words, names and a sentence's first word take no part.
+    """
+    rows = np.flatnonzero((parts.long_form > 0) & (parts.numbers == 0) & ~initials(draft).take(parts.places))
+    cues = word_cues(draft.words, parts.codes.take(rows))
+    is_common = (cues["odds"] <= _EVEN_ODDS) & (cues["support"] >= FAMILIAR)
+    rows = rows[is_common & ~draft.is_among(parts.places.take(rows), FUNCTION_WORDS)]
+    forms = Uses(parts.long_form.take(rows))
+    mean = forms.total(scores[rows, TITLE] - scores[rows, LOWER]) // np.maximum(forms.sizes, 1)
+    scores[rows, TITLE] = scores[rows, LOWER] + mean.take(forms.groups)
+
+
+def _even_out_initials(draft: Draft, parts: Parts, scores: Ints) -> None:
+    """The letters of `u.s.c.` or `e.g.` are written alike, so each gets the mean of their scores."""
+    dotted = draft.words.containing(r"^([a-z]\.){2,}[a-z]?$", draft.words.having(HAS_STOP | HAS_LETTER))
+    rows = np.flatnonzero(dotted.take(draft.token.take(parts.places)))
+    tokens = Uses(distinct(parts.places.take(rows))[0])
+    for own in scores.T:
+        own[rows] = (tokens.total(own.take(rows)) // tokens.sizes).take(tokens.groups)
 
 
 def _agreed(draft: Draft, parts: Parts, scores: Ints) -> Ints:
@@ -46,11 +72,11 @@ def _agreed(draft: Draft, parts: Parts, scores: Ints) -> Ints:
 def _sureness(draft: Draft, parts: Parts, scores: Ints, chosen: Ints) -> Floats:
     """For every token, the probability that all its parts have the right case."""
     # At a sentence's start, a name and a common word come to the same.
-    first = np.flatnonzero((parts.context["initial"] > 0) & (parts.numbers == 0) & (chosen <= TITLE))
+    first = np.flatnonzero(initials(draft).take(parts.places) & (parts.numbers == 0) & (chosen <= TITLE))
     scores = scores.copy()
     scores[first, LOWER + TITLE - chosen.take(first)] = np.iinfo(np.int16).min
     sureness = np.ones(len(draft))
-    np.multiply.at(sureness, parts.context.places, probability(lead(scores, chosen)))
+    np.multiply.at(sureness, parts.places, probability(lead(scores, chosen)))
     return sureness
 
 
@@ -58,18 +84,26 @@ def _takes_initial(word: str) -> bool:
     return word[0].isalpha() and bool(parts_of(word))
 
 
+def _first_words(draft: Draft) -> Ints:
+    """The tokens that open a sentence of a lower-cased document, and can take a capital."""
+    places = np.flatnonzero(initials(draft))
+    places = places[draft.in_documents(places, ~draft.cased)]
+    tokens = draft.token.take(places)
+    return places[draft.words.matching(_takes_initial, draft.words.mask(tokens)).take(tokens)]
+
+
 def _capitals(draft: Draft) -> Replacements:
     words, parts = draft.words, doubtful_parts(draft)
-    scores = CASE.score(parts.context)
-    scores[:, TITLE] += SURNAME_ODDS * addressed(draft).take(parts.context.places)
+    scores = CASE.score(parts.evidence)
+    scores[:, TITLE] += SURNAME_ODDS * addressed(draft).take(parts.places)
+    _even_out_long_forms(draft, parts, scores)
+    _even_out_initials(draft, parts, scores)
     chosen = _agreed(draft, parts, scores)
     # Two bits for each part of a token.
-    cases = np.bincount(parts.context.places, chosen << 2 * parts.numbers, len(draft)).astype(np.int32)
+    cases = np.bincount(parts.places, chosen << 2 * parts.numbers, len(draft)).astype(np.int32)
     sureness = _sureness(draft, parts, scores, chosen)
 
-    first = np.flatnonzero(initials(draft))
-    first = first[draft.in_documents(first, ~draft.cased)]
-    first = first[words.matching(_takes_initial, words.mask(draft.token.take(first))).take(draft.token.take(first))]
+    first = _first_words(draft)
     first = first[cases.take(first) & 3 == LOWER]
     cases[first] += TITLE
     is_stopped = draft.has(first - 1, ENDS_STOP) | draft.has(first - 2, ENDS_STOP) | (draft.token[first - 1] == EDGE)

@@ -3,25 +3,33 @@
 from __future__ import annotations
 
 import functools
+from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from lemmend.text import tags
-from lemmend.text.arrays import Bools, Ints, offsets
+from lemmend.text.arrays import Bools, Ints, numbers
 from lemmend.text.draft import Draft
 from lemmend.text.hashed_table import HashedTable
-from lemmend.text.models import Cue, magnitude, share
+from lemmend.text.keys import keys_of
+from lemmend.text.lexicon import LOWER, MIXED, TITLE, UPPER, lexicon
+from lemmend.text.models import magnitude, share
 from lemmend.text.senses import senses
 from lemmend.text.sentences import zones
-from lemmend.text.sentences.annotation.network import common_words
+from lemmend.text.sentences.annotation.network import Source, common_words
 from lemmend.text.sentences.segments import ends_of
 from lemmend.text.shard import ZONES
-from lemmend.text.words import EDGE, ENDS_STOP, HAS_DIGIT, HAS_LETTER, OPENS_ALNUM, Words
+from lemmend.text.words import EDGE, ENDS_STOP, HAS_DIGIT, HAS_LETTER, OPENS_ALNUM, Words, word_hashes
 
 # Two styles of writing beside those of the zones.
 TITLE_STYLE, BYLINE_STYLE = len(ZONES), len(ZONES) + 1
 # SCOWL's levels as grades from 0 to 6.
 _GRADES = np.searchsorted((20, 35, 50, 60, 70, 80), np.arange(256))
+_SMALL_CUES = ("topic", "name", "usual", "odds", "support", "dictionary", "cited", "classes", "form")
+_KNOWN = np.dtype([("rank", "u2"), *((name, "u1") for name in _SMALL_CUES)])
 
 
 @functools.cache
@@ -29,35 +37,63 @@ def _ranks() -> HashedTable:
     return HashedTable(common_words(), np.arange(len(common_words()), dtype=np.int32))
 
 
-def word_cues(words: Words, codes: Ints | None = None) -> dict[str, Ints]:
-    """For these strings, or all: which common word each is, and how the articles and the dictionaries have it."""
-    chosen = slice(None) if codes is None else codes
+def _known_cues(lower: pa.Array) -> NDArray[Any]:
+    """How the articles and the dictionaries have each word.
+
+    rank        its place among the common words, or 0
+    topic, name WordNet's kind of thing, as a common noun and as a name
+    usual       (1 + its commonest case class) * 8 + that class's share, or 0 if no article has it
+    odds        the log-odds of capitals, in steps of one half
+    support     how many articles have it, as a magnitude
+    dictionary  its grades in SCOWL, in lower case and with a capital
+    cited       the share of capitals in references
+    classes     WordNet's parts of speech
+    form        the case class of its commonest spelling with capitals
+    """
+    hashes, rows, cues = word_hashes(lower), lexicon().find(keys_of(lower)), np.zeros(len(lower), _KNOWN)
 
     def listed(column: str) -> Ints:
-        return words.listed(column)[chosen]
+        return lexicon().columns[column].take(rows).astype(np.int32)
 
-    hashes = words.trait("word")[chosen]
-    rank, (topic, name) = _ranks().values(hashes), senses(hashes)
-    counts = [listed(column).astype(np.int32) for column in ("lower", "title", "upper", "mixed")]
-    lower, total, most = counts[0], functools.reduce(np.add, counts), functools.reduce(np.maximum, counts)
-    level, name_level = (_GRADES.take(listed(column)) for column in ("level", "name_level"))
-    cited, shape = listed("cited_capital"), words.trait("shape")[chosen]
-    cues = {
-        "rank": rank,
-        # A rarer word is known by its shape.
-        "common": np.where((rank > 0) & (rank < 3072), rank, 3072 + shape % 1021),
-        "frequent": np.where((rank > 0) & (rank < 256), rank, 256 + shape % 251),
-        "usual": (np.stack(counts).argmax(axis=0) + 1) * (total > 0) * 8 + share(most, total),
-        # The log-odds of capitals, in steps of one half.
-        "odds": np.clip(magnitude((total - lower + 1) ** 2 * 256 // (lower + 1) ** 2), 0, 17),
-        "support": np.minimum(magnitude(total), 7),
-        "dictionary": level * 8 + name_level,
-        "cited": share(cited, cited + listed("cited_lower")) * 2 + (cited > 2),
-        "classes": listed("classes"),
-        "topic": topic,
-        "name": name,
-    }
-    return {key: values.astype(np.uint32) for key, values in cues.items()}
+    counts, cited = [listed(column) for column in ("lower", "title", "upper", "mixed")], listed("cited_capital")
+    total, most = functools.reduce(np.add, counts), functools.reduce(np.maximum, counts)
+    cues["rank"], (cues["topic"], cues["name"]) = _ranks().values(hashes), senses(hashes)
+    cues["usual"] = (np.stack(counts).argmax(axis=0) + 1) * (total > 0) * 8 + share(most, total)
+    cues["odds"] = np.clip(magnitude((total - counts[LOWER] + 1) ** 2 * 256 // (counts[LOWER] + 1) ** 2), 0, 17)
+    cues["support"] = np.minimum(magnitude(total), 7)
+    cues["dictionary"] = _GRADES.take(listed("level")) * 8 + _GRADES.take(listed("name_level"))
+    cues["cited"] = share(cited, cited + listed("cited_lower")) * 2 + (cited > 2)
+    cues["classes"] = listed("classes")
+    forms = lexicon().forms.take(rows)
+    kinds = [pc.equal(forms, ""), pc.utf8_is_upper(forms), pc.equal(forms, pc.utf8_capitalize(forms))]
+    cues["form"] = np.select(list(map(numbers, kinds)), [LOWER, UPPER, TITLE], MIXED)
+    return cues
+
+
+def word_cues(words: Words, codes: Ints | None = None) -> dict[str, Ints]:
+    """What is known of these strings, or of all."""
+    chosen = slice(None) if codes is None else codes
+    known = words.table(_known_cues, words.trait("lower")[chosen], _KNOWN)
+    cues: dict[str, Ints] = {name: known[name].astype(np.uint32) for name in _KNOWN.names or ()}
+    cues |= {name: words.trait(name)[chosen] for name in ("shape", "case")}
+    # Past the commonest 3,072 words, or 256, a word is known by its shape.
+    rank, shape = cues["rank"], cues["shape"]
+    cues["common"] = np.where((rank > 0) & (rank < 3072), rank, 3072 + shape % 1021)
+    cues["frequent"] = np.where((rank > 0) & (rank < 256), rank, 256 + shape % 251)
+    return cues
+
+
+def neighbours(draft: Draft, by_word: dict[str, Ints]) -> dict[str, Source]:
+    """For a screen, which scores every token: the cues of its word, and of the words before and after it."""
+    shifts = {"word": 0, "before": 1, "after": -1}
+    return {name: Source(by_word, np.roll(draft.index, shift)) for name, shift in shifts.items()}
+
+
+def tag_triples(draft: Draft) -> Ints:
+    """For every token, one number for its tag and those on either side."""
+    tag, count = draft.tag.astype(np.uint16), tags.NO_TAG + 1
+    triples: Ints = (np.roll(tag, 1) * count + tag) * count + np.roll(tag, -1)
+    return triples
 
 
 def _by_token(draft: Draft, by_sentence: Ints | Bools) -> Ints:
@@ -104,7 +140,7 @@ def _builds(draft: Draft) -> Ints:
     return _by_token(draft, np.minimum(magnitude(ends - starts), 6) * 4 + verbs * 2 + draft.has(ends - 1, ENDS_STOP))
 
 
-def token_cues(draft: Draft) -> dict[str, Cue]:
+def token_cues(draft: Draft) -> dict[str, NDArray[Any]]:
     return {"style": styles(draft), "initial": initials(draft), "build": draft.placed("builds", lambda: _builds(draft))}
 
 
@@ -120,24 +156,27 @@ class Uses:
         self.groups, self.sizes = groups, np.bincount(groups)
 
     @classmethod
-    def of(cls, draft: Draft, places: Ints) -> Uses:
-        """The uses of one word in one document, in any case, are a group."""
+    def of(cls, draft: Draft) -> Uses:
+        """All the tokens. The uses of one word in one document, in any case, are a group."""
 
         def find() -> Ints:
-            # One use of each word stands for all in its document, and those are then numbered.
-            lower, everywhere = draft.trait("lower").astype(np.intp), np.arange(len(draft))
-            latest, chosen = np.empty(len(draft.words), np.intp), everywhere.copy()
+            lower, groups = draft.trait("lower").astype(np.intp), np.zeros(len(draft), np.intp)
+            latest, count = np.empty(len(draft.words), np.intp), 1
             for start, end in draft.extents.tolist():
-                latest[lower[start:end]] = everywhere[start:end]
-                chosen[start:end] = latest.take(lower[start:end])
-            return offsets(chosen == everywhere).astype(np.intp).take(chosen)
+                # Each word's last use overwrites its others, which picks the distinct words without a sort.
+                own, places = lower[start:end], np.arange(end - start)
+                latest[own] = places
+                present = own[latest.take(own) == places]
+                latest[present] = count + np.arange(len(present))
+                groups[start:end], count = latest.take(own), count + len(present)
+            return groups
 
-        return cls(draft.placed("uses", find).take(places))
+        return cls(draft.placed("uses", find))
 
     def total(self, values: Ints | Bools) -> Ints:
         """For each group, the sum of its tokens' values."""
         return np.bincount(self.groups, values, len(self.sizes)).astype(np.int32)
 
-    def share(self, chosen: Bools) -> Ints:
-        """For each group, the share of its tokens that are chosen."""
-        return share(self.total(chosen), self.sizes)
+    def count(self, chosen: Bools) -> Ints:
+        """For each group, how many of its tokens are chosen."""
+        return np.bincount(self.groups.take(np.flatnonzero(chosen)), minlength=len(self.sizes))

@@ -11,7 +11,7 @@ from lemmend.text.arrays import Bools, Ints, distinct
 from lemmend.text.changes import Lemmas
 from lemmend.text.clean.lemmas import judged
 from lemmend.text.draft import Draft
-from lemmend.text.lexicon import LOWER, MIXED, UPPER, lexicon, remembered
+from lemmend.text.lexicon import LOWER, MIXED, UNLISTED, UPPER, lexicon, remembered
 from lemmend.text.morphology import fresh_lemma
 from lemmend.text.rules import rule
 from lemmend.text.sentences.annotation.tagging import given_tags
@@ -20,6 +20,7 @@ from lemmend.text.words import ALPHA, HAS_CAPITAL, HAS_LETTER, INFLECTED, LONGES
 # Within one of these families a word keeps its lemma: `is` has `be`, as a verb and as an auxiliary.
 _FAMILIES = ((tags.VERB, tags.AUX), (tags.ADJ, tags.ADV))
 _CLOSED = (tags.ADP, tags.CCONJ, tags.DET, tags.PART, tags.PRON, tags.SCONJ)
+_NOMINAL = tags.tag_set(tags.NOUN, tags.ADJ, tags.NUM, tags.SYM, tags.X)
 _PLURAL_ACRONYM = re.compile(r"[A-Z][A-Z0-9]s$")
 # A longer word of the dictionary in capitals is only loud.
 _LONGEST_ACRONYM = 6
@@ -54,17 +55,18 @@ def lemma_for_tag(draft: Draft) -> Lemmas:
     shaped = words.having(INFLECTED) & np.isin(words.trait("case"), (UPPER, MIXED))
     places = np.flatnonzero((given != draft.tag) | draft.each(shaped))
     places = places[draft.has(places, HAS_LETTER) & ~_is_users(draft, places)]
-    places = places[draft.trait("length").take(places) <= LONGEST_WORD]
+    places = places[words.trait("length").take(draft.token.take(places)) <= LONGEST_WORD]
     token, lemma = draft.index.take(places), draft.lemma.take(places).astype(np.int64)
     old, tag = given.take(places).astype(np.int64), draft.tag.take(places)
-    # Most are words that have become names, and a name without an ending is its own lemma.
-    fresh = words.trait("lower").take(token)
-    rest = np.flatnonzero((tag != tags.PROPN) | draft.has(places, INFLECTED))
+    # Most have no ending, and have become names or are in no dictionary. Those are their own lemmas.
+    lower = words.trait("lower")
+    fresh = lower.take(token)
+    is_coined = (words.listed("level").take(token) == UNLISTED) & (fresh == lower.take(lemma)) & _NOMINAL.take(tag)
+    rest = np.flatnonzero(draft.has(places, INFLECTED) | ~(is_coined | (tag == tags.PROPN)))
     which, keys = distinct((token << 36 | lemma << 10 | old << 5 | tag).take(rest))
     spelt = words.spell(keys >> 36), words.spell(keys >> 10 & (1 << 26) - 1)
     fresh[rest] = words.codes(list(map(_lemma_for, *spelt, (keys >> 5 & 31).tolist(), (keys & 31).tolist())))[which]
-    lower = words.trait("lower")
-    differs = lower.take(fresh) != lower.take(lemma)
+    differs = words.trait("lower").take(fresh) != lower.take(lemma)
     return Lemmas(places[differs], fresh[differs])
 
 
@@ -89,7 +91,7 @@ def lemma_case(draft: Draft) -> Lemmas:
     is_name = draft.tag == tags.PROPN
     others = np.flatnonzero(words.having(HAS_CAPITAL).take(draft.lemma) & ~is_name)
     names = np.flatnonzero(is_name & (draft.trait("case") != LOWER))
-    names = names[draft.trait("length").take(names) <= LONGEST_WORD]
+    names = names[words.trait("length").take(draft.token.take(names)) <= LONGEST_WORD]
     # In a line of capitals, such as `THE OLD VIC`, the token does not show how the name is spelt.
     capitals = words.having(ALPHA) & (words.trait("case") == UPPER) & (words.trait("length") > 1)
     loud_words, token = capitals & (words.listed("level") <= 35), draft.token.take(names)

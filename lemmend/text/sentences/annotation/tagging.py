@@ -9,47 +9,51 @@ import numpy as np
 from lemmend.text import tags
 from lemmend.text.arrays import Bools, Ints, numbers, offsets
 from lemmend.text.changes import Tags
-from lemmend.text.clean.links import is_link
+from lemmend.text.clean.links import links
 from lemmend.text.draft import Draft
 from lemmend.text.emails import MASK
 from lemmend.text.lexicon import LOWER
 from lemmend.text.models import UNIT, Context, Cue, magnitude, probability, share
 from lemmend.text.rules import rule
 from lemmend.text.sentences import zones
-from lemmend.text.sentences.annotation.cues import TITLE_STYLE, Uses, initials, token_cues, word_cues
-from lemmend.text.sentences.annotation.network import Network, lead
+from lemmend.text.sentences.annotation.cues import (
+    TITLE_STYLE,
+    Uses,
+    initials,
+    neighbours,
+    tag_triples,
+    token_cues,
+    word_cues,
+)
+from lemmend.text.sentences.annotation.network import Evidence, Network, Source, lead
 from lemmend.text.sentences.annotation.surnames import SURNAME_ODDS, addressed
 from lemmend.text.shard import UPOS
-from lemmend.text.words import EDGE, HAS_DIGIT, HAS_HYPHEN, HAS_LETTER, HAS_MARK
+from lemmend.text.words import EDGE, HAS_DIGIT, HAS_HYPHEN, HAS_LETTER, HAS_MARK, UNUSUAL
 
 # The input's tagger saw lower case, and the capitals are our guess, or the source text's; or it saw the capitals.
 GUESSED, PRINTED, SEEN = range(3)
 
-# A quick look at every token, so that the dearer network sees only those whose tag may be wrong.
+# A quick look at every token, so that the dearer network sees only those whose tag it may change.
 SCREEN = Network(
     "tag-screen",
     classes=2,
     width=8,
-    features={
-        14: "common tag, tag-1 tag tag+1",
-        12: "tag case initial source, tag classes support, tag case-1 case+1, common-1, common+1",
-    },
+    word="common case, classes support, odds case",
+    before="common, case/2",
+    after="common, case/2",
+    token="common tag/14, tags/13, tag case initial source",
 )
-# A token passes the screen if the odds that its tag is wrong are better than about 1 to 55.
-_LEAST_ODDS = -4 * UNIT
+# A token passes the screen if the odds that the tagger would change its tag are better than 1 to 20.
+_LEAST_ODDS = -3 * UNIT
 
 TAGGER = Network(
     "tags",
     classes=len(UPOS),
     width=32,
-    features={
-        14: "rank, frequent tag, frequent tag+1, frequent-1 tag, frequent frequent+1, common case, tag-1 tag tag+1",
-        12: """common-1, common+1, suffix, suffix+1, shape case, tag source, tag case initial source,
-        classes reduced tag, odds support, dictionary name, topic, tag-1 case-1 initial-1, tag+1 case+1,
-        tag-2 case-2, tag+2 case+2, classes-1 classes+1, tag-3 tag+3, style build, capitals uses, proper nominal,
-        initial capitals tag, ahead behind""",
-        9: "frequent-2, frequent+2",
-    },
+    token="""rank/14, frequent tag/14, frequent tag+1/14, frequent-1 tag/14, common case/14, tag-1 tag tag+1/14,
+    common-1, common+1, suffix, suffix+1, shape case, tag case initial source, classes reduced tag, odds support,
+    dictionary name, topic/6, tag-1 case-1 initial-1, tag+1 case+1, tag-2 case-2, tag+2 case+2, classes-1 classes+1,
+    style build, capitals uses, proper nominal, ahead behind, frequent-2/9, frequent+2/9""",
 )
 # How far a new tag must lead the old, for each source of capitals; below that it is only suggested. A tagger that saw
 # the capitals is right more often than one that did not.
@@ -61,7 +65,8 @@ _SLIPS, _WELL_TAGGED = 8, 100
 # The `odds` cue of a word that has capitals in under a third of the articles.
 _COMMON_WORD = 6
 _NEVER = np.iinfo(np.int16).min
-_SIGNS = tags.tag_set(tags.SYM, tags.PUNCT, tags.CCONJ)
+# The tags that a word, a sign and an operator cannot have: `•` is no noun, and `=` is nothing but a symbol.
+_RULED_OUT = np.stack([tags.tag_set(), ~tags.tag_set(tags.SYM, tags.PUNCT, tags.CCONJ), ~tags.tag_set(tags.SYM)])
 _CLAUSE_MARKS = tags.tag_set(tags.VERB, tags.AUX, tags.PUNCT, tags.SCONJ, tags.ADP, tags.NO_TAG)
 _MARKS = frozenset(".,;:!?()[]{}\"'“”‘’„«»‹›…—–-¿¡`")
 # `3:1` and `4–7` have symbols, and `the dogs' tails` a particle.
@@ -77,9 +82,8 @@ def _is_punctuation(word: str) -> bool:
     return _MARKS.issuperset(word)
 
 
-def _is_no_word(word: str) -> bool:
-    """Links, masked addresses and unknowable glyphs have the tags that their own rules gave them."""
-    return word == MASK or bool(is_link(word)) or not word.isprintable() or "\ufffd" in word
+def _is_unreadable(word: str) -> bool:
+    return not word.isprintable() or "\ufffd" in word
 
 
 def _is_operator(word: str) -> bool:
@@ -97,7 +101,7 @@ def punctuation_tag(draft: Draft) -> Tags:
     places = np.flatnonzero(draft.each(_punctuation(draft)) & (given_tags(draft) != tags.PUNCT))
     tag = draft.tag.take(places)
     # A symbol of several marks is a face or an arrow.
-    kept = (tag == tags.SYM) & (draft.trait("length").take(places) > 1)
+    kept = (tag == tags.SYM) & (draft.words.trait("length").take(draft.token.take(places)) > 1)
     for other, marks in _OTHER_USES.items():
         kept |= (tag == other) & draft.is_among(places, marks)
     return Tags(places[~kept], np.full(np.count_nonzero(~kept), tags.PUNCT, np.int8))
@@ -108,13 +112,24 @@ def sources(draft: Draft) -> Ints:
     return np.where(numbers(draft.documents["cased"]), SEEN, np.where(draft.cased, PRINTED, GUESSED))
 
 
-def screen_context(draft: Draft, by_word: dict[str, Ints], source: Ints) -> Context:
-    """Every token of the English documents, but for punctuation and what is no word."""
-    chosen = ~_punctuation(draft) & ~draft.words.matching(_is_no_word, draft.words.having(HAS_MARK))
-    chosen[EDGE] = False
-    places = draft.where(chosen)
-    places = places[draft.in_documents(places, draft.english)]
-    return Context(draft, places, by_word, token_cues(draft), {"source": source.take(draft.doc(places))})
+def taggable(draft: Draft) -> Bools:
+    """Which tokens are no punctuation. Links, masks and unknowable glyphs keep the tags that their own rules gave."""
+    words = draft.words
+    chosen = ~_punctuation(draft) & ~links(words) & ~words.matching(_is_unreadable, words.having(HAS_MARK | UNUSUAL))
+    chosen[[EDGE, *words.find([MASK])]] = False
+    return draft.each(chosen)
+
+
+def screen_evidence(draft: Draft, by_word: dict[str, Ints], source: Ints) -> Evidence:
+    cues = {
+        "common": draft.each(by_word["common"]),
+        "case": draft.trait("case"),
+        "tag": draft.tag,
+        "tags": tag_triples(draft),
+        "initial": initials(draft),
+        "source": np.repeat(source.astype(np.int8), np.diff(draft.extents[1:, 0], prepend=0, append=len(draft))),
+    }
+    return {**neighbours(draft, by_word), "token": Source(cues)}
 
 
 def _clause_cues(draft: Draft, places: Ints) -> dict[str, Cue]:
@@ -128,31 +143,25 @@ def _clause_cues(draft: Draft, places: Ints) -> dict[str, Cue]:
     }
 
 
-def tagger_context(draft: Draft, by_word: dict[str, Ints], screened: Context, passed: Bools) -> Context:
-    """The tokens that passed the screen, with what all the uses of each word in its document show."""
-    everywhere, places = screened.places, screened.places.compress(passed)
-    lower = draft.trait("lower")
-    uses = Uses.of(draft, everywhere)
-    inside, tag = ~initials(draft).take(everywhere), draft.tag.take(everywhere)
-    counted = uses.total(inside)
-    by_group = {
-        "uses": np.minimum(magnitude(counted), 4),
-        "capitals": share(uses.total(inside & (draft.trait("case").take(everywhere) != LOWER)), counted),
-        "proper": uses.share(tag == tags.PROPN),
-        "nominal": uses.share(tag == tags.NOUN),
-    }
-    groups = uses.groups.compress(passed)
-    by_place: dict[str, Cue] = {name: cue.take(groups) for name, cue in by_group.items()}
-    by_place |= {
-        "source": screened["source"].compress(passed),
-        "reduced": draft.words.trait("lower").take(draft.lemma.take(places)) != lower.take(places),
+def tagger_context(draft: Draft, by_word: dict[str, Ints], source: Ints, places: Ints) -> Context:
+    """These tokens, with what all the uses of each word in its document show."""
+    uses, is_initial, lower = Uses.of(draft), initials(draft), draft.words.trait("lower")
+    groups = uses.groups.take(places)
+    sizes, inside = uses.sizes.take(groups), (uses.sizes - uses.count(is_initial)).take(groups)
+    by_place: dict[str, Cue] = {
+        "uses": np.minimum(magnitude(inside), 4),
+        "capitals": share(uses.count((draft.trait("case") != LOWER) & ~is_initial).take(groups), inside),
+        "proper": share(uses.count(draft.tag == tags.PROPN).take(groups), sizes),
+        "nominal": share(uses.count(draft.tag == tags.NOUN).take(groups), sizes),
+        "source": source.take(draft.doc(places)),
+        "reduced": lower.take(draft.lemma.take(places)) != lower.take(draft.token.take(places)),
         **_clause_cues(draft, places),
     }
     return Context(draft, places, by_word, token_cues(draft), by_place)
 
 
-def passes(screened: Context) -> Bools:
-    odds = SCREEN.score(screened)
+def passes(draft: Draft, by_word: dict[str, Ints], source: Ints) -> Bools:
+    odds = SCREEN.score(screen_evidence(draft, by_word, source))
     passed: Bools = odds[:, 1] - odds[:, 0] > _LEAST_ODDS
     return passed
 
@@ -198,17 +207,17 @@ def retag(draft: Draft) -> Tags:
     """
     given_tags(draft)
     by_word, source = word_cues(draft.words), sources(draft)
-    screened = screen_context(draft, by_word, source)
     is_named = addressed(draft) & (draft.trait("case") != LOWER)
-    is_sign = draft.trait("flags") & (HAS_LETTER | HAS_DIGIT) == 0
-    is_operator = draft.each(draft.words.matching(_is_operator, draft.words.having(HAS_MARK, HAS_LETTER | HAS_DIGIT)))
-    is_suspect = is_named | (is_sign & ~_SIGNS.take(draft.tag)) | (is_operator & (draft.tag != tags.SYM))
-    context = tagger_context(draft, by_word, screened, passes(screened) | is_suspect.take(screened.places))
-    scores = TAGGER.score(context)
+    # The row of _RULED_OUT for each string.
+    kinds = draft.words.having(0, lacking=HAS_LETTER | HAS_DIGIT).astype(np.int8)
+    kinds += draft.words.matching(_is_operator, draft.words.having(HAS_MARK, lacking=HAS_LETTER | HAS_DIGIT))
+    kind = draft.each(kinds)
+    is_suspect = is_named | _RULED_OUT.take(kind * (tags.NO_TAG + 1) + draft.tag)
+    places = np.flatnonzero((passes(draft, by_word, source) | is_suspect) & taggable(draft))
+    context = tagger_context(draft, by_word, source, places[draft.in_documents(places, draft.english)])
+    scores = TAGGER.score({"token": Source(context)})
     scores[:, tags.PROPN] += SURNAME_ODDS * is_named.take(context.places)
-    # `•` is no noun, and `=` is nothing but a symbol.
-    scores[np.ix_(is_sign.take(context.places), ~_SIGNS[: len(UPOS)])] = _NEVER
-    scores[np.ix_(is_operator.take(context.places), np.arange(len(UPOS)) != tags.SYM)] = _NEVER
+    scores[_RULED_OUT[:, : len(UPOS)].take(kind.take(context.places), axis=0)] = _NEVER
     scores[_is_only_initial(context), tags.PROPN] = _NEVER
     best = scores.argmax(axis=1)
     differs = (best != context["tag"]) & _may_become(draft, context, best)

@@ -40,11 +40,12 @@ def title_case(draft: Draft) -> Replacements:
     """The input was lower-cased, and this word stands in a paper's title or among its authors' names."""
     style = styles(draft)
     places = np.flatnonzero((style == TITLE_STYLE) | (style == BYLINE_STYLE))
-    places = places[draft.has(places, HAS_LETTER) & (draft.trait("length").take(places) <= LONGEST_WORD)]
+    places = places[draft.has(places, HAS_LETTER) & (draft.words.trait("length")[draft.token[places]] <= LONGEST_WORD)]
     places = places[draft.in_documents(places, ~draft.cased & ("restore-case" not in draft.options.off))]
     is_life_science = draft.mentions(_LIFE_SCIENCE) * _LIFE_SCIENCE_TOKENS > draft.lengths
     # A news story or a web page mostly has a headline like a sentence too.
-    is_paper = draft.per_document(np.flatnonzero(draft.opens & np.isin(style, (zones.ABSTRACT, zones.REFERENCES)))) > 0
+    starts = np.flatnonzero(draft.opens)
+    is_paper = draft.per_document(starts[np.isin(style.take(starts), (zones.ABSTRACT, zones.REFERENCES))]) > 0
     places = places[(style.take(places) == BYLINE_STYLE) | draft.in_documents(places, is_paper & ~is_life_science)]
     # A genus has a capital, and is no everyday word.
     after_genus = draft.has(places - 1, HAS_CAPITAL) & (draft.words.listed("level")[draft.token[places - 1]] > 50)
