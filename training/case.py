@@ -21,7 +21,7 @@ from training.lessons import Lesson
 from training.networks import Drills
 
 # How many times each example of a set counts.
-REPEATS = {"gum": 3, "craft": 3, "pdf": 2, "abstracts": 2}
+REPEATS = {"gum": 4, "craft": 4, "pdf": 3, "abstracts": 2, "fields": 2}
 # A textbook's other chapters have taught the lexicon its names, as nothing will have for a user's. So we hide
 # this share of the pairs of words that fewer than six articles have.
 HIDDEN_PAIRS, RARE_GRADE = 0.6, 4
@@ -116,4 +116,4 @@ def case_drills(lessons: list[Lesson]) -> Drills:
 
 def train(lessons: list[Lesson]) -> None:
     train_screen(lessons)
-    case_drills(lessons).fit(epochs=3, rate=0.07, dropout=0.4, caution=2)
+    case_drills(lessons).fit(epochs=3, rate=0.07, dropout=0.4, caution=3)

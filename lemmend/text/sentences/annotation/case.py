@@ -16,7 +16,7 @@ from lemmend.text.sentences.annotation.network import lead
 from lemmend.text.sentences.annotation.spellings import parts_of, spelt
 from lemmend.text.sentences.annotation.surnames import SURNAME_ODDS, addressed
 from lemmend.text.tags import FUNCTION_WORDS
-from lemmend.text.words import EDGE, ENDS_STOP, HAS_CAPITAL, HAS_LETTER, HAS_STOP
+from lemmend.text.words import ALPHA, EDGE, ENDS_STOP, HAS_CAPITAL, HAS_LETTER, HAS_STOP, LONGEST_WORD
 
 # No single use counts for more than this in the vote on a word's spelling.
 _STRONGEST_VOTE = 4 * UNIT
@@ -88,8 +88,9 @@ def _first_words(draft: Draft) -> Ints:
     """The tokens that open a sentence of a lower-cased document, and can take a capital."""
     places = np.flatnonzero(initials(draft))
     places = places[draft.in_documents(places, ~draft.cased)]
-    tokens = draft.token.take(places)
-    return places[draft.words.matching(_takes_initial, draft.words.mask(tokens)).take(tokens)]
+    words, tokens = draft.words, draft.token.take(places)
+    is_plain = words.having(ALPHA) & (words.trait("length") <= LONGEST_WORD)
+    return places[(is_plain | words.matching(_takes_initial, words.mask(tokens) & ~is_plain)).take(tokens)]
 
 
 def _capitals(draft: Draft) -> Replacements:

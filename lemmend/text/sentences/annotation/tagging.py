@@ -10,7 +10,7 @@ from lemmend.text import tags
 from lemmend.text.arrays import Bools, Ints, numbers, offsets
 from lemmend.text.changes import Tags
 from lemmend.text.clean.links import links
-from lemmend.text.draft import Draft
+from lemmend.text.draft import REACH, Draft
 from lemmend.text.emails import MASK
 from lemmend.text.lexicon import LOWER
 from lemmend.text.models import UNIT, Context, Cue, magnitude, probability, share
@@ -127,7 +127,8 @@ def screen_evidence(draft: Draft, by_word: dict[str, Ints], source: Ints) -> Evi
         "tag": draft.tag,
         "tags": tag_triples(draft),
         "initial": initials(draft),
-        "source": np.repeat(source.astype(np.int8), np.diff(draft.extents[1:, 0], prepend=0, append=len(draft))),
+        # Each document's tokens, and the padding after them.
+        "source": np.repeat(np.append(0, source).astype(np.int8), np.append(REACH, draft.lengths + REACH)),
     }
     return {**neighbours(draft, by_word), "token": Source(cues)}
 
