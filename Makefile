@@ -18,6 +18,7 @@ $(LINKS):
 
 $(READY): pyproject.toml uv.lock | $(UV) $(LINKS)
 	$(UV) sync --locked --python $(PYTHON)
+	$(BIN)/python -m compileall -q lemmend flows tasks expectations
 	touch $@
 
 demo: $(READY)

@@ -20,7 +20,7 @@ def sample_sentences() -> list[list[list[str]]]:
 
 def generate(folder: Path, tokens: int, document_tokens: int) -> None:
     book, rng, sentences = lexicon(), np.random.default_rng(0), sample_sentences()
-    nouns = sorted(filter(str.isalpha, book.rows), key=lambda word: -book.value("uses", word))[200:]
+    nouns = sorted(filter(str.isalpha, book.words.to_pylist()), key=lambda word: -book.value("uses", word))[200:]
     folder.mkdir(parents=True)
     for number in range(max(tokens // document_tokens, 1)):
         name, lines = f"article-{number:06}", ["id\tsid\ttid\ttoken\tlemma\tpos\n"]

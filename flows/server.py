@@ -14,6 +14,8 @@ from lemmend.errors import LemmendError
 from lemmend.flows import NO_TELEMETRY
 
 HOST = "127.0.0.1"
+# Prefect's imports are many objects and no garbage, and collecting among them is a tenth of the server's start.
+_START = "import gc; gc.set_threshold(200_000, 100, 100); from lemmend.flows.server_process import serve; serve"
 
 
 def user_has_server() -> bool:
@@ -44,7 +46,7 @@ class PrivateServer:
             "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "1",
         }
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "lemmend.flows.server_process", str(port), "full" if full else "bare"],
+            [sys.executable, "-P", "-c", f"{_START}({port}, {full})"],
             env=env,
             cwd=home,  # No profile, .env or prefect.toml of the user's reaches it there.
             stdin=subprocess.PIPE,

@@ -63,7 +63,3 @@ def serve(port: int, full: bool) -> None:
         uvicorn.Server(uvicorn.Config(app, log_level="error", timeout_keep_alive=60)).run([listener])
     finally:
         shutil.rmtree(home, ignore_errors=True)
-
-
-if __name__ == "__main__":
-    serve(int(sys.argv[1]), sys.argv[2] == "full")
