@@ -14,9 +14,8 @@ import pyarrow as pa
 from lemmend.errors import LemmendError
 
 # Work beyond this goes to temporary files. The process needs about as much again around it.
-MEMORY_LIMIT = "800MB"
-# Each thread has hash tables of its own, which must fit in that limit.
-THREADS = min(os.cpu_count() or 1, 4)
+MEGABYTES_A_THREAD = 200
+MOST_THREADS = 4
 BATCH_ROWS = 100_000
 
 
@@ -57,12 +56,12 @@ class Database:
 
 
 @contextmanager
-def database() -> Iterator[Database]:
+def database(most_threads: int = MOST_THREADS) -> Iterator[Database]:
     with tempfile.TemporaryDirectory(prefix="lemmend-") as scratch:
         config: dict[str, str | bool | int | float | list[str]] = {
             "temp_directory": scratch,
-            "memory_limit": MEMORY_LIMIT,
-            "threads": THREADS,
+            "memory_limit": f"{MEGABYTES_A_THREAD * most_threads}MB",
+            "threads": min(os.cpu_count() or 1, most_threads),
             "preserve_insertion_order": False,
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,

@@ -49,6 +49,9 @@ class Risks:
         self._safety = -np.nan_to_num(self.wrong) - _RARITY_WEIGHT / np.bincount(before).take(before)
 
     def riskiest(self, rows: Ints, limit: int) -> list[Place]:
+        if len(rows) > limit:
+            safety = self._safety[rows]
+            rows = rows[safety <= np.partition(safety, limit)[limit]]
         rows = rows[np.argsort(self._safety[rows], kind="stable")[:limit]]
         return [Place(self._safety.item(row), self.table, self.part.number, row) for row in rows.tolist()]
 

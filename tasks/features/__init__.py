@@ -2,6 +2,6 @@
 
 from lemmend.settings import FeatureOptions
 from lemmend.tasks.features.columns import COLUMNS, RANGES
-from lemmend.tasks.features.description import CORPUS_TABLES, corpus_tables, describe
+from lemmend.tasks.features.description import corpus_tables, describe
 
-__all__ = ["COLUMNS", "CORPUS_TABLES", "RANGES", "FeatureOptions", "corpus_tables", "describe"]
+__all__ = ["COLUMNS", "RANGES", "FeatureOptions", "corpus_tables", "describe"]

@@ -25,7 +25,6 @@ from lemmend.tasks.features.text import Text
 from lemmend.tasks.features.totals import terms, vocabulary
 from lemmend.text.shard import Shard
 
-CORPUS_TABLES = ("vocabulary", "keywords", "terms", "abbreviations", "duplicates")
 PIECE_ROWS = 1_000_000
 
 
@@ -57,9 +56,9 @@ def describe(shard: Shard, options: FeatureOptions) -> Shard:
 
 
 def corpus_tables(
-    parts: Callable[[str], Iterable[pa.Table]], options: FeatureOptions, names: Iterable[str] = CORPUS_TABLES
+    parts: Callable[[str], Iterable[pa.Table]], options: FeatureOptions
 ) -> Iterator[tuple[str, pa.Table]]:
-    """(table name, piece) for these corpus-wide tables, from `parts(name)`, which streams a partial shard by shard.
+    """(table name, piece) for each corpus-wide table, from `parts(name)`, which streams a partial shard by shard.
 
     There must be at least one shard. Every table has at least one piece, and no piece depends on the sharding.
     """
@@ -70,8 +69,8 @@ def corpus_tables(
         "abbreviations": lambda: map(_decoded, parts("abbreviations")),
         "duplicates": lambda: [find_duplicates(parts("signatures"), options.near_duplicate)],
     }
-    for name in names:
-        for piece in _evenly_cut(tables[name]()):
+    for name, pieces in tables.items():
+        for piece in _evenly_cut(pieces()):
             yield name, piece
 
 

@@ -36,7 +36,8 @@ def terms(parts: Iterable[pa.Table], options: FeatureOptions) -> Iterator[pa.Tab
 
 
 def _summed(parts: Iterable[pa.Table], query: str) -> Iterator[pa.Table]:
-    with database() as db:
+    # The other workers have the other cores.
+    with database(most_threads=1) as db:
         db.stream("parts", parts)
         yield from db.rows(query)
 

@@ -67,11 +67,10 @@ def test_values_are_in_range_and_do_not_depend_on_sharding(texts, cuts):
     assert sum(row["count"] for row in together["vocabulary"]) == len(rebuilt(texts).tokens)
 
 
-def test_the_tables_are_the_same_whatever_the_threads_and_pieces(monkeypatch):
+def test_the_tables_are_the_same_whatever_the_pieces(monkeypatch):
     texts = {f"d{n:02}": " , ".join(f"w{n * m % 97}x pönd{m % 7}s" for m in range(60)) for n in range(12)}
     shards = [describe(rebuilt({name: text}), OPTIONS) for name, text in texts.items()]
     expected = summed(shards, OPTIONS)
-    monkeypatch.setattr(database, "THREADS", 3)
     monkeypatch.setattr(database, "BATCH_ROWS", 7)
     monkeypatch.setattr(description, "PIECE_ROWS", 50)
     pieces = corpus_tables(lambda name: (shard.partials[name] for shard in shards), OPTIONS)
