@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from lemmend.api import Corpus, Repaired, open, repair, run
     from lemmend.tasks.run.result import Halted, Result
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["Corpus", "Halted", "LemmendError", "Repaired", "Result", "UsageError", "open", "repair", "run"]
 
 

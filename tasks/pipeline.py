@@ -18,12 +18,14 @@ from lemmend.tasks.validate.stage import STAGE as VALIDATE
 
 STAGES = {stage.name: stage for stage in (VALIDATE, CLEAN, SENTENCES, FEATURES, EXPORT)}
 
+# These judge stored metrics anew in every run. The rest of expectations/ measures.
+JUDGING = ("gate", "suites")
 # Every stage reads and writes through these, and is measured by them.
 SHARED_CODE = (
     Path(__file__).with_name("stage.py"),
     Path(__file__).with_name("export") / "columns.py",
     *(Path(store.__file__).with_name(name) for name in ("parquet.py", "splice.py")),
-    *(Path(expectations.__file__).with_name(name) for name in ("metrics.py", "ledger.py", "tally.py")),
+    *(path for path in sorted(Path(expectations.__file__).parent.glob("*.py")) if path.stem not in JUDGING),
     *sorted(Path(store.__file__).parents[1].glob("text/*.py")),
 )
 
