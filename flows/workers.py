@@ -22,6 +22,8 @@ from lemmend.tasks.stage import Outcome, Work
 from lemmend.text.lexicon import lexicon
 
 MOST_BY_DEFAULT = 8
+# What a worker remembers of words serves mostly one stage. After a stage this long, a fresh start is cheap and frees it.
+SHARDS_OF_A_LONG_STAGE = 100
 # Each worker has one core, and one heap for Arrow and NumPy. Without the MALLOC ones, glibc maps every large array
 # afresh, page by page.
 ENVIRONMENT = {
@@ -76,6 +78,7 @@ class Pool:
         self.grow(1)
 
     def grow(self, count: int) -> None:
+        """Start those that were closed anew, and add more if they are fewer than `count`."""
         for worker in self.everyone:
             if worker.closed:
                 worker.start()
@@ -115,14 +118,16 @@ def processes(count: int) -> Iterator[None]:
 @contextmanager
 def working_on(shards: Sequence[Work]) -> Iterator[None]:
     """Have workers for these shards. On Ctrl-C or a failure they are killed, or the run would wait for their shards."""
-    if pool := _POOL.get():
-        pool.grow(sum(bool(shard.sources) for shard in shards))
+    pool = _POOL.get() or Pool(0)
+    pool.grow(sum(bool(shard.sources) for shard in shards))
     try:
         yield
     except BaseException:
-        if pool:
-            pool.close()
+        pool.close()
         raise
+    if len(shards) >= SHARDS_OF_A_LONG_STAGE:
+        pool.close()
+        pool.grow(1)
 
 
 def perform(work: Work) -> Outcome:

@@ -13,7 +13,7 @@ from runs import call, corpus, has_ended, parquet_hashes, start, story, wait_unt
 from tables import write
 
 import lemmend
-from lemmend.flows import steps
+from lemmend.flows import steps, workers
 from lemmend.flows.ingest import ingest
 from lemmend.store import batches
 from lemmend.tasks import validate
@@ -207,3 +207,24 @@ def test_ctrl_c_does_not_wait_for_a_shard_and_leaves_no_process(tmp_path):
     finally:
         if process.poll() is None:
             process.kill()
+
+
+TELLS_ITS_PROCESS = """
+import os, pathlib
+from lemmend.text.rules import rule
+
+def tell(draft):
+    "It changes nothing."
+    pathlib.Path(__file__).with_name(f"{os.getpid()}.pid").touch()
+    return ()
+
+first, second = rule("first", stage="clean")(tell), rule("second", stage="sentences")(tell)
+"""
+
+
+def test_workers_start_afresh_after_a_long_stage(tmp_path, monkeypatch, make_export):
+    monkeypatch.setattr(workers, "SHARDS_OF_A_LONG_STAGE", 1)
+    (tmp_path / "telling.py").write_text(TELLS_ITS_PROCESS)
+    (config := tmp_path / "lemmend.toml").write_text('[plugins]\nmodules = ["telling"]')
+    make_export(corpus(tmp_path / "ponds", 1), workers=1, config=config, until="sentences")
+    assert len(list(tmp_path.glob("*.pid"))) == 2
