@@ -22,7 +22,7 @@ from lemmend.tasks.stage import Outcome, Work
 from lemmend.text.lexicon import lexicon
 
 MOST_BY_DEFAULT = 8
-# What a worker remembers of words serves mostly one stage. After a stage this long, a fresh start is cheap and frees it.
+# What a worker remembers of words serves mostly one stage. After one this long, a fresh start is cheap and frees it.
 SHARDS_OF_A_LONG_STAGE = 100
 # Each worker has one core, and one heap for Arrow and NumPy. Without the MALLOC ones, glibc maps every large array
 # afresh, page by page.

@@ -213,12 +213,14 @@ TELLS_ITS_PROCESS = """
 import os, pathlib
 from lemmend.text.rules import rule
 
-def tell(draft):
-    "It changes nothing."
+@rule("first", stage="clean")
+def first(draft):
     pathlib.Path(__file__).with_name(f"{os.getpid()}.pid").touch()
     return ()
 
-first, second = rule("first", stage="clean")(tell), rule("second", stage="sentences")(tell)
+@rule("second", stage="sentences")
+def second(draft):
+    return first(draft)
 """
 
 
