@@ -117,7 +117,7 @@ def read_sets(train: Path, work: Path, kinds: Iterable[str] = REPEATS, folds: in
         elif kind == "pdf":
             batches += read_set(kind, train / kind, work / kind / "pos", work / kind / "lexicon")
         elif kind == "pages":
-            batches += read_set(kind, work / kind, work / kind / "pos")
+            batches += read_set(kind, work / kind, work / kind / "pos", work / "fold-0" / "lexicon")
         else:
             batches += read_set(kind, train / kind, train / kind / "pos")
     return batches

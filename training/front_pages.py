@@ -7,11 +7,11 @@ import gzip
 import json
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from random import Random
 
-from training.prose import Block, is_well_spaced, read_articles
+from training.prose import Block, is_well_spaced, read_articles, split_sentences
 
 MONTHS = calendar.month_name[1:]
 KINDS = (
@@ -26,6 +26,11 @@ LICENCES = (
     "All rights reserved.",
     "This work is licensed under a Creative Commons Attribution License, which permits use in any medium.",
 )
+MENU = (
+    "Skip to content", "Jump to navigation", "Home", "About", "About the Journal", "Log in", "Register", "Search",
+    "Past Issues", "Browse", "Contact us", "Submit a manuscript", "Download PDF", "Share this article", "Subscribe",
+    "For Authors", "Editorial Board", "Go to top", "Advanced search", "Latest Articles", "Help", "Sign up for alerts",
+)  # fmt: skip
 _INITIALS = re.compile(r"^\S+,? [A-Z]{1,3}\b|(?: [A-Z]\w*){2}$")
 _SMALL_WORDS = re.compile(r"a|an|and|as|at|by|for|from|in|of|on|or|the|to|via|with")
 
@@ -54,6 +59,9 @@ class Stock:
         self.surnames = sorted({name for found in surnames for name in found})
         self.affiliations = [re.sub(r"^[\d\W]+|^[a-z] ", "", text) for text in self.blocks["affiliation"]]
         self.affiliations = [text for text in self.affiliations if 20 < len(text) < 170]
+        self.short_headings = [text for text in self.blocks["heading"] if re.fullmatch(r"[A-Z][\w ]{3,24}", text)]
+        self.short_headings = sorted(set(self.short_headings))
+        self.lead_ins = [split_sentences(text)[-1] for text in self.blocks["body"] if text.endswith(":")]
 
     def name(self, rng: Random) -> str:
         first, *_, last = rng.choice(self.names).split()
@@ -127,7 +135,34 @@ def imprint(stock: Stock, rng: Random) -> list[str]:
     ]
 
 
-STYLES_OF_A_KIND: list[Callable[[str], str]] = [str, str.upper]
+def authors_in_turn(stock: Stock, rng: Random) -> Iterator[Block]:
+    """Each name on a line of its own, with a short affiliation under it."""
+    case, affiliated = rng.choice(["plain", "plain", "upper"]), rng.random() < 0.8
+    for _ in range(rng.choice([1, 1, 2, 2, 3])):
+        yield "byline", stock.name(rng)
+        pieces = rng.choice(stock.affiliations).split(", ")
+        named = [piece for piece in pieces if re.search("Univ|College|Instit|Librar|Hospital", piece)] or pieces
+        yield from [("affiliation", styled(", ".join(named[: rng.randint(1, 2)]), case))] * affiliated
+
+
+def web_page(stock: Stock, rng: Random) -> Iterator[Block]:
+    """An article on a journal's site: the window's title, the site's menus, and then the title again."""
+
+    def menu() -> Iterator[Block]:
+        items = rng.sample(MENU, rng.randint(2, 5))
+        items += [f"{rng.choice(MENU).split()[0]} to {stock.phrase(rng, 2)}" for _ in range(rng.randint(0, 2))]
+        yield from (("front", item) for item in rng.sample(items, len(items)))
+
+    own, lines = title(stock, rng), imprint(stock, rng)
+    yield from [("title", own)] * (rng.random() < 0.7)
+    yield from menu()
+    yield "front", rng.choice([lines[0], rng.choice(stock.journals)])
+    yield from [("front", split_sentences(rng.choice(stock.blocks["body"]))[0][:160])] * (rng.random() < 0.4)
+    yield from menu() if rng.random() < 0.7 else ()
+    yield "title", own
+    yield from authors_in_turn(stock, rng) if rng.random() < 0.6 else [("byline", byline(stock, rng))]
+    yield from menu() if rng.random() < 0.3 else ()
+    yield from (("front", line) for line in lines[: rng.randint(0, 3)])
 
 
 def front_page(stock: Stock, rng: Random) -> Iterator[Block]:
@@ -136,10 +171,14 @@ def front_page(stock: Stock, rng: Random) -> Iterator[Block]:
     above = rng.choice([0, 0, 1, 1, 1, 2, 2, 3, 4])
     head = rng.sample(lines[:above], above) + [str(rng.randint(1, 400))] * (above > 0 and rng.random() < 0.3)
     if rng.random() < 0.45:
-        head.insert(rng.choice([0, above, len(head), len(head)]), rng.choice(STYLES_OF_A_KIND)(rng.choice(KINDS)))
+        head.insert(
+            rng.choice([0, above, len(head), len(head)]), styled(rng.choice(KINDS), rng.choice(["plain", "upper"]))
+        )
     yield from (("front", line) for line in head)
     yield "title", title(stock, rng)
-    if rng.random() < 0.94:
+    if rng.random() < 0.1:
+        yield from authors_in_turn(stock, rng)
+    elif rng.random() < 0.94:
         yield "byline", rng.choices(["", "By "], [20, 1])[0] + byline(stock, rng)
         count, gap = rng.choice([0, 1, 1, 1, 2, 2, 3]), rng.choice(["", " "])
         for number in range(1, count + 1):

@@ -26,6 +26,7 @@ from training.prose import Block, split_sentences
 from training.sequences import UNKNOWN, Sequences
 
 MADE_UP, VARIANTS_OF_A_PDF, STEPS_OF_DESCENT = 16_000, 15, 8000
+_FIRST_PAGES = {"article": front_pages.front_page, "report": front_pages.cover, "web page": front_pages.web_page}
 _TOKEN = re.compile(r"(\s*)(\[email\]|\S+/\S*\w|\b(?:[A-Z]|al)\.(?!\w)|\w+(?:[-.,](?<=\d.)\d+|-\w+)*|\S)")
 
 
@@ -47,9 +48,9 @@ def _margin(stock: Stock, rng: Random, title: str) -> Iterator[Block]:
 
 
 def _made_up(stock: Stock, rng: Random) -> Iterator[Block]:
-    kind = rng.choices(["article", "report", "untitled"], [6, 1, 2])[0]
+    kind = rng.choices(["article", "report", "web page", "untitled"], [6, 1, 1, 2])[0]
     if kind != "untitled":
-        blocks = list((front_pages.front_page if kind == "article" else front_pages.cover)(stock, rng))
+        blocks = list(_FIRST_PAGES[kind](stock, rng))
         if kind == "article" and rng.random() < 0.25:
             yield from _margin(stock, rng, dict(blocks)["title"])
         for zone, text in blocks:
@@ -124,4 +125,4 @@ def train(stock: Stock, batches: list[Batch]) -> None:
     for start, end in draft.extents[chance.random(len(documents)) < 0.3].tolist():
         draft.layout[start:end] = 0
     _add(sequences, draft, parts, draws=1)
-    sequences.fit(classes=4, steps=STEPS_OF_DESCENT)
+    sequences.fit(classes=4, steps=STEPS_OF_DESCENT, rate=0.03, dropout=0.25)

@@ -12,7 +12,9 @@ import pyarrow as pa
 from lemmend.text.alignment import align
 from lemmend.text.arrays import Ints
 from lemmend.text.draft import Draft
+from lemmend.text.sentences.outline import FLOATS
 from lemmend.text.shard import ZONES
+from lemmend.text.words import ALPHA, HAS_LETTER, NUMERIC
 from training.batches import Batch
 from training.fitting import is_held_out
 from training.pdf_units import units_of
@@ -22,6 +24,7 @@ Unit = dict[str, Any]
 
 # The zones, and the parts of the front matter that the opening's network tells apart.
 PARTS = (*ZONES, "title", "byline", "affiliation")
+_RUNNING_TEXT = [PARTS.index(part) for part in ("abstract", "body", "caption", "back")]
 _BACK_MATTER = re.compile(
     r"(?i)acknowledg|funding|competing|conflicts? of|disclosure|declaration|abbreviations|contribut(?:ions|ors)$"
     r"|availability|consent for|supplementary|supporting info|publisher"
@@ -84,14 +87,35 @@ class Parts:
             unsure = loose & (part == np.roll(part, 1)) & (opens | (part != PARTS.index("table")))
             unsure |= (loose | np.roll(loose, 1)) & ((part == UNKNOWN) | (np.roll(part, 1) == UNKNOWN))
             unsure |= ~found.found | (opens & ~np.roll(found.found, 1))
+            unsure &= ~(opens & found.found & (part == PARTS.index("heading")))
             parts.opens[start:end], parts.part[start:end] = np.where(unsure, UNKNOWN, opens), part
             parts.opens[start] = 1
+        parts.set_off_labels(draft)
         return parts
+
+    def doubt_stops(self, draft: Draft) -> None:
+        """Sentences were found by their capitals, which misses `… in mice. (a) The …` and `… in mice. mRNA was …`"""
+        words = draft.words
+        plain = words.having(ALPHA) & (words.listed("level") <= 50) & (words.trait("length") > 3)
+        after = draft.where(words.among(".")) + 1
+        after = after[plain.take(draft.token.take(after - 2)) & (self.opens.take(after) == 0)]
+        self.opens[after[np.isin(self.part.take(after), _RUNNING_TEXT) & draft.space.take(after - 1)]] = UNKNOWN
+
+    def set_off_labels(self, draft: Draft) -> None:
+        """`Figure 2. Map of the site` is one sentence. With no mark to join the label to the text, they are two."""
+        labels = np.flatnonzero((self.opens == 1) & (self.part == PARTS.index("caption")))
+        labels = labels[draft.is_among(labels, FLOATS)]
+        numbers = labels + 1 + draft.is_among(labels + 1, ".")
+        texts = numbers[draft.has(numbers, NUMERIC) & draft.space.take(numbers)] + 1
+        self.opens[texts[draft.has(texts, HAS_LETTER)]] = 1
+        self.opens[numbers[draft.has(numbers, NUMERIC) & draft.is_among(numbers + 1, ".")] + 2] = 0
 
     @classmethod
     def for_fitting(cls, draft: Draft, batch: Batch, documents: list[list[Unit]]) -> Parts:
         """With nothing known of the real documents that are held out."""
         parts = cls.of(draft, documents)
+        if batch.kind not in ("craft", "gum"):
+            parts.doubt_stops(draft)
         for (start, end), gold in zip(draft.extents.tolist(), batch.gold, strict=True):
             if batch.kind in ("pdf", "craft", "gum") and is_held_out(gold["id"]):
                 parts.opens[start:end] = parts.part[start:end] = UNKNOWN

@@ -17,8 +17,10 @@ _CAPTION = re.compile(r"\s*(?:fig(?:ure|\.)?|table|scheme) ?\d+", re.IGNORECASE)
 _IMPRINT = re.compile(
     r"received|accepted|published|copyright|©|licen[cs]e|correspond|universit|department|@|doi|key ?words|edited", re.I
 )
+_NESTED_NUMBER = re.compile(r"\d(?:\.[1-9]\d?){1,3}\.? [A-Z][a-z]{3}")
 _NUMBER = r"(?:\d+(?:\.\d+)*\.? ?)?"
-_FIRST_PAGES, _LONGEST_ABSTRACT = 9000, 3500
+# In characters; and the notes under a table, in lines.
+_FIRST_PAGES, _LONGEST_ABSTRACT, _LONGEST_NOTE = 9000, 3500, 8
 
 
 @dataclass
@@ -42,12 +44,20 @@ def _lines(text: str, gold: dict[str, Any]) -> list[Line]:
     spans, letters = [], _letters(text)
     if title := re.search(_pattern(gold["title"]) + r"[?)]?", text[:4000], re.IGNORECASE):
         spans.append((*title.span(), "title"))
-    for heading in {*gold["headings"], *gold["other_headings"], "Literature Cited", "Supplementary Materials"}:
+    for heading in {
+        *gold["headings"],
+        *gold["other_headings"],
+        "References",
+        "Literature Cited",
+        "Supplementary Materials",
+    }:
         if len(_letters(bare := re.sub(rf"^{_NUMBER}", "", heading))) > 2:
             found = (
                 rf"(?:^ ?|(?<=[.\]*∗])(?=\S))(?=[^a-z]){_NUMBER}(?i:{_pattern(bare)})[)?]*(?:[.:]? *$|\.\s+(?=[A-Z]))"
             )
-            for own in re.finditer(found, text, re.MULTILINE) if _letters(bare) in letters else ():
+            places = list(re.finditer(found, text, re.MULTILINE)) if _letters(bare) in letters else []
+            # Where a heading has a number, the same words without one are a figure's label.
+            for own in [own for own in places if own[0].strip()[0].isdigit()] or places:
                 # A table that is printed sideways comes out letter by letter, and its cells may repeat a heading.
                 whole = len(own[0].split()) <= len(heading.split()) + 2
                 if whole and (heading in gold["headings"] or not own[0].strip().endswith(".")):
@@ -70,15 +80,23 @@ def _mark_known(lines: list[Line], gold: dict[str, Any]) -> None:
         if not line.zone and len(own) and np.mean(own >= 0) > 0.5:
             line.piece = Counter(own[own >= 0].tolist()).most_common(1)[0][0]
             line.zone = pieces[line.piece][0]
+    # The body may have a caption's words too.
+    for line in lines:
+        label = _CAPTION.match(line.text)
+        if label and len(rest := _letters(line.text[label.end() :])[:40]) > 12:
+            shown = (at for at in range(len(gold["units"]), len(pieces)) if rest in theirs[at][:60])
+            if (piece := next(shown, -1)) >= 0:
+                line.zone, line.piece = "table", piece
 
 
 def _running_heads(lines: list[Line]) -> set[int]:
-    """Lines that come again, but for their digits, a page apart."""
+    """Lines that come again, but for their digits, a page apart and through much of the document."""
     places = defaultdict(list)
     for at, line in enumerate(lines):
         if line.zone not in ("title", "heading") and len(key := re.sub(r"[\d\W]", "", line.text)) > 9:
             places[key].append(at)
-    return {at for own in places.values() if len(own) >= 3 and np.median(np.diff(own)) > 35 for at in own}
+    spread = (own for own in places.values() if len(own) >= 3 and (own[-1] - own[0]) * 5 > 2 * len(lines))
+    return {at for own in spread if np.median(np.diff(own)) > 35 for at in own}
 
 
 def _mark_ending(lines: list[Line], gold: dict[str, Any]) -> None:
@@ -90,6 +108,11 @@ def _mark_ending(lines: list[Line], gold: dict[str, Any]) -> None:
     for at, line in enumerate(lines[last + 1 :], last + 1):
         if line.zone == "heading":
             zone = "references" if re.search(r"(?i)references|cited", line.text) else "back"
+        elif line.text.rstrip().endswith("References"):
+            line.zone, zone = "unknown", "references"
+        elif zone == "references" and line.zone == "table":
+            # A table may cite a work in full.
+            line.zone = "unknown"
         elif zone and not (line.zone == "table" or _CAPTION.match(line.text)):
             line.zone, line.piece = "unknown" if zone == "references" and at > cited[-1] + 1 else zone, -1
 
@@ -115,6 +138,8 @@ def _mark_gaps(lines: list[Line]) -> None:
             zone = "front"
         elif not wordy and "=" in "".join(texts[:3]) and before.zone == "body" and len(places) < 12:
             zone = "formula"
+        elif wordy and before.zone == "table" and len(places) <= _LONGEST_NOTE:
+            zone = "table"
         elif wordy or (len(places) <= 3 and not {"table", "caption"} & {before.zone, after.zone}):
             zone = ""
         for at in places:
@@ -131,6 +156,16 @@ def _mark_captions(lines: list[Line]) -> None:
             line.zone, piece = "caption", line.piece
         else:
             label = ""
+
+
+def _unmark_supplements(lines: list[Line]) -> None:
+    """The XML has the legends of supplementary files now as prose, now as captions and now not at all."""
+    within = False
+    for line in lines:
+        if line.zone == "heading":
+            within = bool(re.match(r"(?i)supporting information", line.text))
+        elif within:
+            line.zone = "unknown"
 
 
 def _mark_opening(lines: list[Line]) -> None:
@@ -168,7 +203,7 @@ def units_of(text: str, gold: dict[str, Any]) -> list[dict[str, Any]]:
     heads = _running_heads(lines)
     others = [line for at, line in enumerate(lines) if at not in heads]
     _mark_ending(others, gold)
-    for mark in (_mark_gaps, _mark_captions, _mark_opening):
+    for mark in (_mark_gaps, _mark_captions, _unmark_supplements, _mark_opening):
         mark(others)
     for at in heads:
         lines[at].zone, lines[at].piece = "front", -1
@@ -185,7 +220,9 @@ def units_of(text: str, gold: dict[str, Any]) -> list[dict[str, Any]]:
         for at, own in enumerate(texts):
             number = unfinished.pop(piece, len(units)) if at == 0 and zone == "body" else len(units)
             loose = zone not in ("title", "byline", "abstract", "heading", "body", "caption", "references")
-            units.append({"text": own, "zone": zone, "sentence": number, "loose": loose})
+            # A heading that lost a ligature, or the like, was not found.
+            known = not (_NESTED_NUMBER.match(own) and zone in ("body", "table"))
+            units.append({"text": own, "zone": zone if known else "", "sentence": number, "loose": loose})
         if zone == "body" and not re.search(r"[.?!:][\d\W]*$", texts[-1]):
             unfinished[piece] = units[-1]["sentence"]
     return units

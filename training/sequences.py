@@ -12,12 +12,11 @@ from scipy import sparse
 from lemmend.text.arrays import Ints, ranges
 from lemmend.text.lexicon import DATA
 from lemmend.text.models import Context
-from lemmend.text.sentences.sequence_model import CEILING, ONE, SequenceModel, neighbours
+from lemmend.text.sentences.sequence_model import CEILING, ONE, SequenceModel, neighbourhoods
 
 WIDTH = 32
 # A step learns from so many stretches of so many items.
 STRETCHES, STRETCH = 12, 96
-DROPOUT = 0.3
 UNKNOWN = -1
 
 Array = NDArray[Any]
@@ -36,16 +35,21 @@ class Sequences:
         owners = owners.astype(np.int64) + (len(self.parts) << 20)
         self.parts.append((slots, owners, opens, classes, np.broadcast_to(draws, len(owners))))
 
-    def fit(self, classes: int, steps: int) -> None:
+    def fit(self, classes: int, steps: int, rate: float, dropout: float, start: SequenceModel | None = None) -> None:
+        """`dropout` is the share of features hidden at each step. `start` is a fitted network to go on from."""
         slots, owners, opens, labels, draws = map(np.concatenate, zip(*self.parts, strict=True))
         rng = np.random.default_rng(0)
-        weights = _Weights(self.network, classes, rng)
+        weights = _Weights(self.network, classes, dropout, rng)
+        if start:
+            weights.rows = (start.weights / ONE).astype(np.float32)
+            weights.layers = {name: (layer / ONE).astype(np.float32) for name, layer in start.layers.items()}
         middles = rng.choice(len(owners), (steps, STRETCHES), p=draws / draws.sum())
         for step, own in enumerate(middles):
             starts = np.clip(own - STRETCH // 2, 0, len(owners) - STRETCH)
             items = ranges(starts, np.full(STRETCHES, STRETCH))
             apart = owners.take(items) * STRETCHES + np.arange(len(items)) // STRETCH
-            weights.learn(slots[items], apart, opens.take(items), labels.take(items), min(1, 2 - 2 * step / steps))
+            pace = rate * min(1, 2 - 2 * step / steps)
+            weights.learn(slots[items], apart, opens.take(items), labels.take(items), pace)
         weights.store()
         print(f"{self.network.name}: {len(owners):,} examples")
 
@@ -53,12 +57,12 @@ class Sequences:
 class _Weights:
     """AdaGrad for the features' rows, most of which are seldom met, and Adam for the layers."""
 
-    def __init__(self, network: SequenceModel, classes: int, rng: np.random.Generator) -> None:
-        self.network, self.rng, depth = network, rng, len(network.steps)
+    def __init__(self, network: SequenceModel, classes: int, dropout: float, rng: np.random.Generator) -> None:
+        self.network, self.dropout, self.rng, depth = network, dropout, rng, len(network.steps)
         self.rows = rng.normal(0, 0.002, (1 << network.bits, WIDTH)).astype(np.float32)
         self.row_squares = np.full(len(self.rows), 0.05, np.float32)
         self.layers = {
-            "mixing": rng.normal(0, 0.04, (depth, 3 * WIDTH, WIDTH)).astype(np.float32),
+            "mixing": rng.normal(0, 0.22 / WIDTH**0.5, (depth, 3 * WIDTH, WIDTH)).astype(np.float32),
             "biases": np.full((depth, WIDTH), 0.05, np.float32),
             "output": rng.normal(0, 0.2, (WIDTH, 1 + classes)).astype(np.float32),
         }
@@ -70,18 +74,19 @@ class _Weights:
         used = np.flatnonzero(np.bincount(slots.ravel()))
         columns = np.zeros(len(self.rows), np.int32)
         columns[used] = np.arange(len(used))
-        present = (self.rng.random(slots.size, np.float32) >= DROPOUT) / np.float32(1 - DROPOUT)
+        present = (self.rng.random(slots.size, np.float32) >= self.dropout) / np.float32(1 - self.dropout)
         bounds = np.arange(count + 1) * slots.shape[1]
         inputs = sparse.csr_array((present, columns.take(slots.ravel()), bounds), shape=(count, len(used)))
-        sides = [(neighbours(owners, -step), neighbours(owners, step)) for step in steps]
+        near = {step: neighbourhoods(owners, step, count) for step in set(steps)}
 
         def beside(values: Array, places: Ints) -> Array:
-            found: Array = values.take(places, axis=0) * (places >= 0)[:, None]
-            return found
+            """Three items' values side by side, with zeros for one that is not there."""
+            return np.vstack([values, np.zeros_like(values[0])]).take(places, axis=0).reshape(count, -1)
 
-        states, seen = [np.clip(inputs @ self.rows[used], 0, top)], []
-        for (before, after), mixing, bias in zip(sides, self.layers["mixing"], self.layers["biases"], strict=True):
-            seen.append(np.hstack([beside(states[-1], before), states[-1], beside(states[-1], after)]))
+        rows = self.rows.take(used, axis=0)
+        states, seen = [np.clip(inputs @ rows, 0, top)], []
+        for step, mixing, bias in zip(steps, self.layers["mixing"], self.layers["biases"], strict=True):
+            seen.append(beside(states[-1], near[step]))
             states.append(np.clip(states[-1] + seen[-1] @ mixing + bias, 0, top))
         errors = _errors(states[-1] @ self.layers["output"], opens, labels)
 
@@ -89,17 +94,18 @@ class _Weights:
         gradients["output"], back = states[-1].T @ errors, errors @ self.layers["output"].T
         for layer in reversed(range(len(steps))):
             back *= states[layer + 1] > 0
-            gradients["mixing"][layer], gradients["biases"][layer] = seen[layer].T @ back, back.sum(axis=0)
-            to_before, own, to_after = (back @ part.T for part in np.split(self.layers["mixing"][layer], 3))
-            back = back + own + beside(to_before, sides[layer][1]) + beside(to_after, sides[layer][0])
+            gradients["mixing"][layer], gradients["biases"][layer] = seen[layer].T @ back, np.einsum("ij->j", back)
+            # An item stands before the one that stands after it, so the three parts go back in reverse.
+            reverse = np.vstack([part.T for part in np.split(self.layers["mixing"][layer], 3)[::-1]])
+            back += beside(back, near[steps[layer]]) @ reverse
         of_rows = inputs.T @ (back * (states[0] > 0))
 
-        self.row_squares[used] += (of_rows**2).mean(axis=1)
-        self.rows[used] -= of_rows * (0.04 * pace / np.sqrt(self.row_squares[used]))[:, None]
+        self.row_squares[used] += np.einsum("ij,ij->i", of_rows, of_rows) / WIDTH
+        self.rows[used] = rows - of_rows * (pace / np.sqrt(self.row_squares[used]))[:, None]
         for name, gradient in gradients.items():
             self.means[name] += 0.1 * (gradient - self.means[name])
             self.squares[name] += 0.01 * (gradient**2 - self.squares[name])
-            self.layers[name] -= 0.003 * pace * self.means[name] / np.sqrt(self.squares[name] + 1e-6)
+            self.layers[name] -= pace / 10 * self.means[name] / np.sqrt(self.squares[name] + 1e-6)
 
     def store(self) -> None:
         def whole(values: Array) -> Array:

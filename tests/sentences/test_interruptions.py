@@ -33,7 +33,8 @@ BEFORE = (
 )
 TABLE = (
     "table 2 . | newts/newt/NOUN caught/catch/VERB in/ADP the/DET four/NUM ponds/pond/NOUN . | "
-    "pond adults larvae mass north 14 120 2.8 south 22 310 3.1 east 9 45 2.6 west 17 188 2.9 total 62 663 2.9"
+    "pond adults larvae mass north 14 120 2.8 south 22 310 3.1 east 9 45 2.6 west 17 188 2.9 total 62 663 2.9 | "
+    "* p < 0.05 ."
 )
 REST = "middle of/ADP the/DET pond , where/SCONJ plants/plant/NOUN gave/give/VERB shelter ."
 AFTER = (
@@ -75,7 +76,7 @@ def export(tmp_path_factory):
 
 def test_the_table_follows_the_sentence_that_it_cut(rejoined):
     cleaned, result = rejoined
-    assert texts(result)[1:3] == [WHOLE, "Table 2."]
+    assert texts(result)[1:3] == [WHOLE, "Table 2. Newts caught in the four ponds."]
     assert result.sentences["zone"].to_pylist()[1] == "body"
     (move,) = moves(result.edits)
     assert (move["rule"], move["source_row"], move["after"]) == (RULE, RESUME, "the middle")
@@ -152,7 +153,7 @@ def test_the_sentence_is_explained_by_both_its_halves(export):
     whole, caption = list(explain(export, "doc"))[1:3]
     assert "highest in the ¶ … ¶ middle of" in whole.before
     assert RULE in [edit.rule for edit in whole.edits]
-    assert caption.before == "table 2 ."
+    assert caption.before.startswith("table 2 .")
     assert list(explain(export, "doc", 2)) == [whole]
 
 

@@ -101,6 +101,19 @@ def test_metadata_outranks_the_text(tmp_path):
     assert (document["title"], document["author"]) == ("Pumps", "Maria Santos; David Chen; Peter Wilson")
 
 
+def test_a_web_page_has_its_title_and_authors_below_the_menus(tmp_path):
+    lines = ARTICLE.splitlines()
+    menus = ["Skip to/ADP content", "Rural/ADJ Water Supply", "Home", "Past/ADJ Issues", "Log in/ADP"]
+    authors = ["Maria/PROPN Santos/PROPN", "Porto/PROPN University/PROPN", "David/PROPN Chen/PROPN", "Fudan University"]
+    blocks = [lines[2], *menus, lines[2], *authors, *lines[6:]]
+    page = "\n\n".join(map(printed, blocks))
+    result = run(tmp_path, {"pos/doc.pos": tsv(as_the_reader_has("\n".join(blocks) + "\n")), "txt/doc.txt": page})
+    assert result.documents.select(["title", "author"]).to_pylist() == [
+        {"title": printed(lines[2]), "author": "Maria Santos; David Chen"}
+    ]
+    assert row(result, "past issues")["zone"] == "front"
+
+
 def test_prose_with_no_title_gets_none():
     result = repaired(as_the_reader_has(ARTICLE[ARTICLE.index("Many/") : ARTICLE.index("2 . Methods")]))
     assert result.documents.select(["title", "author"]).to_pylist() == [{"title": None, "author": None}]
@@ -117,6 +130,19 @@ def test_headings_are_whole_and_nothing_else_is_one(article):
         "3. results",
         "references",
     ]
+
+
+def test_a_heading_may_take_two_lines(tmp_path):
+    heading = "Choice of/ADP the/DET villages and/CCONJ of/ADP the/DET pumps for/ADP the/DET second/ADJ visit"
+    blocks = ARTICLE.replace("Threats to/ADP validity", heading)
+    page = "\n".join(textwrap.fill(printed(block), 45 if heading in block else 70) for block in blocks.splitlines())
+    result = run(tmp_path, {"pos/doc.pos": tsv(as_the_reader_has(blocks)), "txt/doc.txt": page})
+    assert row(result, "second visit")["text"] == row(result, "the census")["section"] == f"2.1. {printed(heading)}"
+
+
+def test_a_numbered_heading_may_run_into_its_paragraph(tmp_path):
+    result = carrel(tmp_path, ARTICLE.replace("validity\n", "validity . | "))
+    assert row(result, "the census")["section"] == "2.1. Threats to validity."
 
 
 def test_each_part_has_its_zone(article):

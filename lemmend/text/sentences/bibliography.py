@@ -58,11 +58,11 @@ def author_names(byline: str) -> str:
 def with_titles(documents: pa.Table, sentences: pa.Table, titles: Bools, bylines: Bools) -> pa.Table:
     """The documents, with `title` and `author` from their own text where no metadata gave them."""
     docs, texts = codes_in(sentences["doc_id"], documents["doc_id"]), whole(sentences["text"])
-    for name, chosen, tidy in (("title", titles, _title), ("author", bylines, author_names)):
+    for name, chosen, between, tidy in (("title", titles, " ", _title), ("author", bylines, ", ", author_names)):
         found = [""] * len(documents)
         for doc, text in zip(docs[chosen].tolist(), texts.filter(pa.array(chosen)).to_pylist(), strict=True):
-            found[doc] += f" {text}"
-        own = pa.array([tidy(text.strip()) or None for text in found], documents[name].type)
+            found[doc] += between + text
+        own = pa.array([tidy(text.removeprefix(between)) or None for text in found], documents[name].type)
         documents = documents.set_column(documents.column_names.index(name), name, pc.coalesce(documents[name], own))
     return documents
 

@@ -1,4 +1,4 @@
-"""Where sentences start: the model's view, overruled where the document's structure is plain."""
+"""Where sentences start: the models' view, overruled where the document's structure is plain."""
 
 from __future__ import annotations
 
@@ -7,40 +7,37 @@ import numpy as np
 from lemmend.text import tags
 from lemmend.text.arrays import Bools, Ints
 from lemmend.text.changes import Breaks
-from lemmend.text.draft import PARAGRAPH_BREAK, Draft
+from lemmend.text.draft import Draft
 from lemmend.text.genre import is_scientific
 from lemmend.text.models import UNIT, probability
 from lemmend.text.rules import rule
-from lemmend.text.sentences import conventions, lines
-from lemmend.text.sentences.boundary_model import LONGEST_HEADING, NEVER, odds_of_a_start
+from lemmend.text.sentences import conventions, lines, phrases
+from lemmend.text.sentences.gaps import LONGEST_HEADING
 from lemmend.text.sentences.opening import OTHER, opening_of
-from lemmend.text.sentences.outline import FLOATS, is_counter, outline_numbers, section_numbers
+from lemmend.text.sentences.outline import is_counter, outline_numbers, section_numbers
+from lemmend.text.sentences.reference_lists import in_references, is_prose
 from lemmend.text.sentences.references import numbered_entries
-from lemmend.text.sentences.segments import LEAST_CUT, segments_of
-from lemmend.text.sentences.zones import ABSTRACT, BODY, CAPTION, HEADING, in_references
-from lemmend.text.tags import LABELS
-from lemmend.text.words import ALPHA, DIGITS, EDGE, ENDS_STOP, HAS_CAPITAL, HAS_LETTER, HAS_STOP, NUMERIC
+from lemmend.text.sentences.segments import segments_of
+from lemmend.text.sentences.zones import CAPTION, HEADING
+from lemmend.text.words import ALPHA, EDGE, ENDS_STOP, HAS_CAPITAL, HAS_LETTER, HAS_STOP
 
-# Real articles have more unmarked starts than the training text has. Other prose has names that only look like one.
-LEAST_ODDS, LEAST_ODDS_OUTSIDE_SCIENCE = -UNIT, 3 * UNIT // 4
-_LEAST_HEADING_END, _SURE = -5 * UNIT, 4 * UNIT
+# Real articles have more starts than the training text has. Elsewhere, or where capitals would have shown it, a start
+# with no stop before it needs better odds.
+LEAST_ODDS, LEAST_ODDS_UNMARKED = -UNIT, -UNIT // 4
+_SURE, _LEAST_HEADING_END, _UNSCREENED = 4 * UNIT, -4 * UNIT, -7 * UNIT
 # The Reader's tables need a join every hundred tokens or so. A short document may need none by chance.
 _TOKENS_A_JOIN, _SENTENCES_A_MISS, _FEWEST_TOKENS = 700, 15, 150
 
 
-def _set_off_front_matter(draft: Draft, opens: Bools) -> None:
-    parts, starts = opening_of(draft)
-    named = np.flatnonzero(parts != OTHER)
-    opens[named] = starts.take(named)
-    opens[named + 1] |= starts.take(named + 1)
+def _odds(draft: Draft) -> Ints:
+    """The odds that a sentence starts at each token."""
 
+    def spread() -> Ints:
+        odds, segments = np.full(len(draft), _UNSCREENED, np.int16), segments_of(draft)
+        odds[segments.starts] = segments.odds
+        return odds
 
-def _set_off_references(draft: Draft, opens: Bools) -> None:
-    listed = in_references(draft)
-    for entries in numbered_entries(draft, listed):
-        opens[entries[0] : entries[-1]] = False
-        opens[entries] = True
-    opens[1:] |= listed[1:] != listed[:-1]
+    return draft.derived("sentence odds", spread)
 
 
 def _keep_numbers_in_front(draft: Draft, opens: Bools) -> None:
@@ -56,58 +53,44 @@ def _keep_numbers_in_front(draft: Draft, opens: Bools) -> None:
 
 
 def _end_numbered_headings(draft: Draft, opens: Bools) -> None:
-    """Where nothing ends a numbered heading before a verb or a stop, it ends at its likeliest gap."""
-    numbers, titles = outline_numbers(draft)
-    segments = segments_of(draft)
-    own = np.searchsorted(segments.starts, titles, "right") - 1
-    gaps = np.minimum(titles[:, None] + np.arange(1, LONGEST_HEADING - 2), len(draft) - 1)
-    stopped = np.logical_or.accumulate(draft.has(gaps - 1, ENDS_STOP) | (draft.token.take(gaps) == EDGE), axis=1)
-    within = ~stopped & ~np.logical_or.accumulate(draft.tag.take(gaps - 1) == tags.AUX, axis=1)
-    runs_in = stopped.any(axis=1) & (segments.zones[own].argmax(axis=1) == HEADING)
-    unended = ~(opens.take(gaps) & within).any(axis=1) & ~runs_in
-    odds = np.where(within, odds_of_a_start(draft).take(gaps), NEVER)
-    best = gaps[np.arange(len(numbers)), odds.argmax(axis=1)]
+    """Where nothing ends a numbered heading before a stop or an `is`, it ends at its likeliest gap."""
+    gaps = np.minimum(outline_numbers(draft)[:, None] + np.arange(2, LONGEST_HEADING), len(draft) - 1)
+    # The number's own stop is none.
+    stopped = (draft.has(gaps - 1, ENDS_STOP) & (gaps > gaps[:, :1])) | (draft.token.take(gaps) == EDGE)
+    within = ~np.logical_or.accumulate(stopped | (draft.tag.take(gaps - 1) == tags.AUX), axis=1)
+    has_verb = (phrases.classes(draft).take(gaps) == phrases.VERB) & within
+    unended = ~(opens.take(gaps) & within).any(axis=1) & (has_verb.any(axis=1) | ~stopped.any(axis=1))
+    odds = np.where(within & ~draft.is_among(gaps - 1, "."), _odds(draft).take(gaps), _UNSCREENED)
+    best = gaps[np.arange(len(gaps)), odds.argmax(axis=1)]
     opens[best[unended & (odds.max(axis=1) > _LEAST_HEADING_END)]] = True
 
 
-def _set_off_caption_labels(draft: Draft, opens: Bools) -> None:
-    """No mark joins the label to the text in `Figure 2 Map of the site`, so they are two sentences."""
-    segments = segments_of(draft)
-    labels = segments.starts[(segments.zones.argmax(axis=1) == CAPTION) & draft.is_among(segments.starts, FLOATS)]
-    numbers = (labels + 1 + draft.is_among(labels + 1, "."))[opens.take(labels)]
-    texts = numbers[draft.has(numbers, NUMERIC) & draft.space.take(numbers)] + 1
-    opens[texts[draft.has(texts, HAS_LETTER)]] = True
+def _join_wrapped_lines(draft: Draft, opens: Bools) -> None:
+    """Where capitals show, a heading or a caption goes on over a short line if the next starts in lower case."""
+    if draft.cased.any():
+        segments = segments_of(draft)
+        zones = segments.zones.argmax(axis=1)
+        places = segments.starts[(zones == np.roll(zones, 1)) & np.isin(zones, (HEADING, CAPTION))]
+        lower = draft.words.having(ALPHA, lacking=HAS_CAPITAL).take(draft.token.take(places))
+        opens[places[lower & draft.in_documents(places, draft.cased) & ~draft.has(places - 1, ENDS_STOP)]] = False
 
 
-def _read_over_page_numbers(draft: Draft, opens: Bools) -> None:
-    """A number that was left on a line of its own ends nothing if the text goes on in lower case."""
-    alone = np.flatnonzero((draft.layout[:-1] == PARAGRAPH_BREAK) & (draft.layout[1:] > 0))
-    lower = draft.words.having(ALPHA, lacking=HAS_CAPITAL).take(draft.token.take(alone + 1))
-    alone = alone[draft.has(alone, DIGITS) & lower & ~draft.has(alone - 1, ENDS_STOP | DIGITS)]
-    alone = alone[draft.in_documents(alone, draft.cased)]
-    opens[alone] = opens[alone + 1] = False
+def _set_off_references(draft: Draft, opens: Bools) -> None:
+    """Each list, each numbered entry, and any plain sentence among the entries."""
+    listed, segments = in_references(draft), segments_of(draft)
+    starts, ends = (places[listed.take(segments.starts)] for places in (segments.starts, segments.ends))
+    opens[starts[is_prose(draft, starts, ends) & draft.has(starts - 1, ENDS_STOP)]] = True
+    for entries in numbered_entries(draft, listed):
+        opens[entries[0] : entries[-1]] = False
+        opens[entries] = True
+    opens[1:] |= listed[1:] != listed[:-1]
 
 
-def _keep_wrapped_names_together(draft: Draft, opens: Bools) -> None:
-    """In prose, a full line that ends in `the Provincial` goes on with `Consultation Committees`."""
-    segments = segments_of(draft)
-    prose = np.isin(segments.zones.argmax(axis=1), (ABSTRACT, BODY))
-    places = segments.starts[prose & np.roll(prose, 1)]
-    ends = lines.line_ends(draft).take(places)
-    places = places[(ends > 0) & (ends <= lines.FULL) & ~lines.paragraph_breaks(draft, places)]
-    names = draft.words.having(ALPHA | HAS_CAPITAL)
-    opens[places[names.take(draft.token.take(places - 1)) & names.take(draft.token.take(places))]] = False
-
-
-def _odds(draft: Draft) -> Ints:
-    def spread() -> Ints:
-        odds, segments = np.full(len(draft), 2 * LEAST_CUT, np.int16), segments_of(draft)
-        alone = odds_of_a_start(draft).take(segments.starts).clip(2 * LEAST_CUT, -2 * LEAST_CUT)
-        # The mean of the two models errs less than either.
-        odds[segments.starts] = (segments.odds + alone) // 2
-        return odds
-
-    return draft.derived("sentence odds", spread)
+def _set_off_front_matter(draft: Draft, opens: Bools) -> None:
+    parts, starts = opening_of(draft)
+    named = np.flatnonzero(parts != OTHER)
+    opens[named] = starts.take(named)
+    opens[named + 1] |= starts.take(named + 1)
 
 
 def is_edited(draft: Draft) -> Bools:
@@ -127,31 +110,22 @@ def is_edited(draft: Draft) -> Bools:
 def _keep_edited_breaks(draft: Draft, opens: Bools) -> None:
     """Only an abbreviation that was taken for a sentence's end is still mended there."""
     if draft.cased.any():
-        odds, places = _odds(draft), np.flatnonzero(opens != draft.opens)
+        places = np.flatnonzero(opens != draft.opens)
         abbreviated = draft.words.having(ENDS_STOP | HAS_LETTER).take(draft.token.take(places - 1))
-        places = places[draft.in_documents(places, is_edited(draft)) & ~(abbreviated & (odds[places] < -_SURE))]
+        mended = abbreviated & (_odds(draft).take(places) < -_SURE)
+        places = places[draft.in_documents(places, is_edited(draft)) & ~mended]
         opens[places] = draft.opens.take(places)
 
 
 def _sentence_starts(draft: Draft) -> Bools:
     odds = _odds(draft)
     opens = odds > LEAST_ODDS
-    unsure = np.flatnonzero(opens & (odds <= LEAST_ODDS_OUTSIDE_SCIENCE))
-    opens[unsure] = draft.in_documents(unsure, is_scientific(draft)) | draft.has(unsure - 1, ENDS_STOP)
-    for convention in conventions.ALL:
-        convention(draft, opens)
-    _set_off_caption_labels(draft, opens)
-    _read_over_page_numbers(draft, opens)
-    _keep_wrapped_names_together(draft, opens)
-    _keep_numbers_in_front(draft, opens)
-    _end_numbered_headings(draft, opens)
-    _set_off_references(draft, opens)
-    _set_off_front_matter(draft, opens)
-    # A bare number after a document's last stop, such as its last page's, belongs to no sentence.
-    lasts = draft.extents[:, 1] - 1
-    stopped = draft.is_among(lasts - 1, '.?!]”"') & ~draft.is_among(lasts - 2, LABELS) & draft.space[lasts - 1]
-    opens[lasts[draft.has(lasts, DIGITS) & stopped]] = True
-    _keep_edited_breaks(draft, opens)
+    unsure = np.flatnonzero(opens & (odds <= LEAST_ODDS_UNMARKED))
+    opens[unsure] = draft.in_documents(unsure, is_scientific(draft) & ~draft.cased) | draft.has(unsure - 1, ENDS_STOP)
+    # The later a step, the more it counts.
+    headings = (_join_wrapped_lines, _keep_numbers_in_front, _end_numbered_headings)
+    for mend in (*conventions.ALL, *headings, _set_off_references, _set_off_front_matter, _keep_edited_breaks):
+        mend(draft, opens)
     opens[lines.recorded_paragraphs(draft)] = opens[draft.extents[:, 0]] = True
     starts: Bools = opens & (draft.token != EDGE)
     return starts

@@ -9,11 +9,10 @@ from lemmend.text.arrays import Bools, ranges
 from lemmend.text.clean.quotes import SPEECH
 from lemmend.text.draft import Draft
 from lemmend.text.lexicon import word_list
-from lemmend.text.sentences.boundary_model import LONGEST_HEADING
-from lemmend.text.sentences.outline import contents_pages, rows_of_dots
-from lemmend.text.sentences.zones import in_references
+from lemmend.text.sentences.outline import SECTION_WORDS, contents_pages, rows_of_dots
+from lemmend.text.sentences.reference_lists import in_references
 from lemmend.text.tags import LABELS
-from lemmend.text.words import ALPHA, DIGITS, HAS_CAPITAL, HAS_LETTER, HAS_STOP
+from lemmend.text.words import ALPHA, DIGITS, ENDS_STOP, HAS_CAPITAL, HAS_LETTER, HAS_STOP
 
 _SHORT_LABELS = ("fig", "figs", "eq", "eqs", "sec", "sect", "ch", "vol", "pp", "tab")
 _ITEM_LETTERS, _LONGEST_ITEM = [f"{letter}." for letter in "abcdefghij"], 60
@@ -45,12 +44,13 @@ def keep_citations_behind(draft: Draft, opens: Bools) -> None:
 
 def keep_note_marks_behind(draft: Draft, opens: Bools) -> None:
     """In `the end.2 Then` and `the end.[note 2] Then`, the break comes after the mark."""
-    stops = draft.where(draft.words.among("."))
-    stops = stops[~draft.space.take(stops) & draft.has(stops - 1, ALPHA) & ~draft.is_among(stops - 1, LABELS)]
-    stops = stops[
-        (draft.words.listed("level").take(draft.token.take(stops - 1)) <= 50) & ~in_references(draft).take(stops)
-    ]
-    for stop in stops[draft.has(stops + 1, DIGITS) | draft.is_among(stops + 1, "[")].tolist():
+    stops = draft.where(draft.words.having(ENDS_STOP))
+    stops = stops[~draft.space.take(stops) & ~in_references(draft).take(stops)]
+    after_word = draft.is_among(stops, ".") & draft.has(stops - 1, ALPHA) & ~draft.is_among(stops - 1, LABELS)
+    after_word &= draft.words.listed("level").take(draft.token.take(stops - 1)) <= 50
+    # The tokeniser leaves the stop on a word that might be an abbreviation.
+    ends_word = after_word | draft.is_among(stops, [f"{word}." for word in tags.FUNCTION_WORDS if len(word) > 1])
+    for stop in stops[ends_word & (draft.has(stops + 1, DIGITS) | draft.is_among(stops + 1, "["))].tolist():
         after = stop + 1
         while (close := _end_of_mark(draft, after)) > after:
             after = close
@@ -92,6 +92,12 @@ def set_off_lettered_items(draft: Draft, opens: Bools) -> None:
             opens[places[run]], opens[places[run] + 1] = True, False
 
 
+def end_sentences_at_letters(draft: Draft, opens: Bools) -> None:
+    """In `as in group b. Discussion`, the letter is no initial: a section's name follows it."""
+    places = draft.where(draft.words.among(_ITEM_LETTERS))
+    opens[places[~opens.take(places) & draft.is_among(places + 1, SECTION_WORDS)] + 1] = True
+
+
 def read_rows_of_dots(draft: Draft, opens: Bools) -> None:
     """A line of a contents list ends at the number after its dots. An ellipsis seldom ends anything."""
     starts, ends, counts = rows_of_dots(draft)
@@ -101,17 +107,6 @@ def read_rows_of_dots(draft: Draft, opens: Bools) -> None:
     after = ends[(counts == 3) & draft.has(ends, ALPHA)]
     is_subject = tags.tag_set(tags.PRON, tags.DET, tags.PROPN).take(draft.tag.take(after))
     opens[after] &= np.where(draft.in_documents(after, draft.cased), draft.has(after, HAS_CAPITAL), is_subject)
-
-
-def part_doubled_subjects(draft: Draft, opens: Bools) -> None:
-    """In `Care of saplings saplings need water`, a heading's last word opens its first sentence."""
-    lower, is_verb = draft.trait("lower"), (draft.tag == tags.VERB) | (draft.tag == tags.AUX)
-    places = np.flatnonzero((lower[1:-1] == lower[:-2]) & is_verb[2:] & ~is_verb[1:-1]) + 1
-    places = places[draft.has(places, ALPHA) & ~draft.is_among(places, tags.FUNCTION_WORDS)]
-    for place in places[~draft.in_documents(places, draft.cased)].tolist():
-        before = slice(max(place - LONGEST_HEADING, 0), place)
-        if opens[before].any() and not is_verb[before][np.flatnonzero(opens[before])[-1] :].any():
-            opens[place] = True
 
 
 def keep_legal_citations_together(draft: Draft, opens: Bools) -> None:
@@ -132,6 +127,13 @@ def keep_legal_citations_together(draft: Draft, opens: Bools) -> None:
     opens[signs[dotted | np.isin(signs, after)]] = False
 
 
+def set_off_last_number(draft: Draft, opens: Bools) -> None:
+    """A bare number after a document's last stop, such as its last page's, belongs to no sentence."""
+    lasts = draft.extents[:, 1] - 1
+    stopped = draft.is_among(lasts - 1, '.?!]”"') & ~draft.is_among(lasts - 2, LABELS) & draft.space[lasts - 1]
+    opens[lasts[draft.has(lasts, DIGITS) & stopped]] = True
+
+
 ALL = (
     keep_speech_together,
     keep_citations_behind,
@@ -139,6 +141,7 @@ ALL = (
     keep_labels_inside,
     keep_legal_citations_together,
     read_rows_of_dots,
-    part_doubled_subjects,
     set_off_lettered_items,
+    end_sentences_at_letters,
+    set_off_last_number,
 )

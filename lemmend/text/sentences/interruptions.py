@@ -20,7 +20,7 @@ from lemmend.text.models import UNIT, magnitude, probability
 from lemmend.text.rules import rule
 from lemmend.text.sentences import lines
 from lemmend.text.sentences.boundaries import is_edited
-from lemmend.text.sentences.boundary_model import opening_odds
+from lemmend.text.sentences.habits import opening_odds
 from lemmend.text.sentences.outline import FLOATS
 from lemmend.text.sentences.segments import ends_of, segments_of
 from lemmend.text.sentences.zones import ABSTRACT, BODY, CAPTION, FRONT, HEADING, TABLE, zones_of

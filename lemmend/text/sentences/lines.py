@@ -13,6 +13,8 @@ _ROOM = (-8, -2, 2, 6, 12, 25, 50)
 # Grades of `line_ends`: the last that may be a mere wrap, and the one for text that was never wrapped.
 FULL, UNWRAPPED = 4, len(_ROOM) + 2
 _WIDEST_LINE = 200
+# A line's width, in percent of that of the document's usual full line.
+_WIDTHS = (10, 25, 45, 65, 80, 90, 105, 112, 125, 150, 190)
 
 
 def has_lines(draft: Draft) -> Bools:
@@ -26,11 +28,12 @@ def recorded_paragraphs(draft: Draft) -> Ints:
     return places[~draft.in_documents(places, has_lines(draft))]
 
 
-def _grade_line_ends(draft: Draft) -> Ints:
-    grades = np.zeros(len(draft), np.int8)
+def _measure(draft: Draft) -> Ints:
+    """The rows of `line_ends` and `line_widths`."""
+    measures = np.zeros((2, len(draft)), np.int8)
     starts = np.flatnonzero((draft.layout > 0) & (draft.token != EDGE))
     if not len(starts):
-        return grades
+        return measures
     columns, docs = offsets(draft.trait("length").astype(np.int32) + draft.space), draft.doc(starts)
     widths = columns.take(starts) - columns.take(np.maximum(np.append(0, starts[:-1]), draft.extents[docs, 0]))
     near = np.arange(len(starts))[:, None] + np.arange(-3, 4)
@@ -38,15 +41,24 @@ def _grade_line_ends(draft: Draft) -> Ints:
     # The second widest, since a word that was broken at a line's end now counts whole for that line.
     usual = np.maximum(np.sort(widths.take(near, mode="clip") * own)[:, -2], 40)
     room = usual - widths - (columns.take(starts + 1) - columns.take(starts))
-    grades[starts] = np.where(
-        np.maximum(usual, widths) > _WIDEST_LINE, UNWRAPPED, 1 + np.digitize(room * 100 // usual, _ROOM)
-    )
-    return grades
+    unwrapped = np.maximum(usual, widths) > _WIDEST_LINE
+    measures[0, starts] = np.where(unwrapped, UNWRAPPED, 1 + np.digitize(room * 100 // usual, _ROOM))
+    middles = (np.searchsorted(docs, docs) + np.searchsorted(docs, docs, "right")) // 2
+    medians = usual.take(np.lexsort((usual, docs))).take(middles)
+    measures[1, starts] = 1 + np.digitize(widths * 100 // medians, _WIDTHS)
+    return measures
 
 
 def line_ends(draft: Draft) -> Ints:
     """For a token that starts a line, how early the line before it ended, from 1 up. For any other, 0."""
-    return draft.derived("line ends", lambda: _grade_line_ends(draft))
+    grades: Ints = draft.derived("lines", lambda: _measure(draft))[0]
+    return grades
+
+
+def line_widths(draft: Draft) -> Ints:
+    """For a token that starts a line, a grade of the width of the line before it. Captions have widths of their own."""
+    grades: Ints = draft.derived("lines", lambda: _measure(draft))[1]
+    return grades
 
 
 def is_double_spaced(draft: Draft) -> Bools:

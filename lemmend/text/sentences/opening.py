@@ -8,12 +8,10 @@ from lemmend.text.arrays import Bools, Ints, ranges
 from lemmend.text.draft import Draft
 from lemmend.text.lexicon import lexicon
 from lemmend.text.models import UNIT, Context, Cue, magnitude, share
-from lemmend.text.sentences.boundary_model import heading_odds, opening_odds, usual_case
+from lemmend.text.sentences import habits
 from lemmend.text.sentences.lines import line_ends
-from lemmend.text.sentences.segments import common_words
 from lemmend.text.sentences.sequence_model import SequenceModel
 from lemmend.text.tags import word_set
-from lemmend.text.words import ALPHA, DIGITS
 
 NETWORK = SequenceModel(
     "opening",
@@ -24,7 +22,7 @@ NETWORK = SequenceModel(
 OTHER, TITLE, BYLINE, AFFILIATION = range(4)
 
 # In tokens. A journal's imprint or a web page's menu may come first, but not in a short document.
-SHORTEST_WINDOW, LONGEST_WINDOW = 150, 450
+SHORTEST_WINDOW, LONGEST_WINDOW = 160, 450
 # A snippet has no title.
 _SHORTEST_DOCUMENT = 60
 # The least mean lead of `TITLE` over the other parts: no title is better than a wrong one.
@@ -36,7 +34,7 @@ _IMPOSSIBLE = -(10**6)
 
 
 def window(draft: Draft) -> Ints:
-    lengths = np.minimum(np.clip(draft.lengths // 5, SHORTEST_WINDOW, LONGEST_WINDOW), draft.lengths)
+    lengths = np.minimum(np.clip(draft.lengths // 20, SHORTEST_WINDOW, LONGEST_WINDOW), draft.lengths)
     return ranges(draft.extents[:, 0], lengths * (draft.english & (draft.lengths >= _SHORTEST_DOCUMENT)))
 
 
@@ -44,12 +42,9 @@ def describe(draft: Draft, places: Ints) -> Context:
     words, hashes, docs = draft.words, draft.trait("word"), draft.doc(places)
     capital, lower = words.listed("cited_capital").astype(np.int32), words.listed("cited_lower")
     by_word: dict[str, Cue] = {
-        "common": common_words(words),
+        **habits.cues(draft),
         "kind": words.listed("level") // 20 * 8 + words.listed("name_level") // 20,
         "cited": share(capital, capital + lower) * 16 + magnitude(capital) // 2,
-        "usual": usual_case(words),
-        "titular": heading_odds(words),
-        "opener": opening_odds(words),
     }
     by_place: dict[str, Cue] = {
         "grade": lexicon().pair_grades(hashes.take(places - 1), hashes.take(places)),
@@ -60,7 +55,11 @@ def describe(draft: Draft, places: Ints) -> Context:
 
 
 def _title_and_byline(scores: Ints, costs: Ints) -> tuple[int, int, int]:
-    """The best start of a title, its end, and the end of the byline after it. Each has to be a likely break."""
+    """The best start of a title, its end, and the end of the byline after it; or three zeros.
+
+    A choice scores the lead of TITLE over its tokens, that of BYLINE over its own, and the odds of the three breaks.
+    With running sums, `opened` has the best start for each end of a title, and `named` the best byline after it.
+    """
     parts = scores[:, 1:]
     edge = np.append(np.minimum(scores[:, 0], 2 * UNIT) - costs, 0)
     edge[0] = 2 * UNIT
@@ -75,30 +74,35 @@ def _title_and_byline(scores: Ints, costs: Ints) -> tuple[int, int, int]:
     return start, end, end + 1 + int((byline + edge)[end + 1 :].argmax()) if named[end] > 2 * UNIT else end
 
 
+def _lines_after(scores: Ints, opens: Bools) -> Ints:
+    """The parts of the lines after the first byline. More names count only among affiliations, unlike an editor's."""
+    firsts = np.flatnonzero(opens)
+    parts = np.add.reduceat(scores[:, 1:], firsts).argmax(axis=1)
+    unbroken = np.logical_and.accumulate(parts >= BYLINE)
+    return np.repeat(np.where(unbroken | (parts == AFFILIATION), parts, OTHER), np.diff(firsts, append=len(opens)))
+
+
 def _read(draft: Draft) -> Ints:
     places, marks = window(draft), np.zeros((2, len(draft)), np.int8)
     docs = draft.doc(places)
     scores = NETWORK.read(describe(draft, places), docs)
-    likeliest = scores[:, 1:].argmax(axis=1)
     # No line ends without a space, or parts `of` from its neighbours.
     spaced = draft.space.take(places - 1) & ~draft.is_among(places - 1, _LINKS) & ~draft.is_among(places, ("of", "and"))
     in_line = (draft.layout.take(places) == 0) & (draft.per_document(places[draft.layout[places] > 0]) > 3).take(docs)
     costs = _UNPARTED * ~spaced + _IN_LINE * in_line
-    is_mark = draft.has(places, DIGITS) | draft.is_among(places, "*∗†")
-    is_word = draft.has(places, ALPHA) & (draft.words.trait("length").take(draft.token.take(places)) > 1)
-    for doc in np.unique(docs[likeliest == TITLE]).tolist():
+    for doc in np.unique(docs[scores[:, 1:].argmax(axis=1) == TITLE]).tolist():
         own = slice(*np.searchsorted(docs, (doc, doc + 1)))
         start, end, last = _title_and_byline(scores[own], costs[own])
-        # In `Ana Silva* Porto University`, one word after an author's mark is no further name.
-        stray = last - end > 2 and is_mark[own][last - 2] and is_word[own][last - 1]
-        last -= bool(stray)
         if end:
-            parts = np.where(likeliest[own] == AFFILIATION, AFFILIATION, OTHER)
-            parts[start:end], parts[end:last] = TITLE, BYLINE
-            opens = (scores[own, 0] > 0) & spaced[own]
-            opens[start : last + 2 * bool(stray)] = False
-            parts[last : last + bool(stray)] = AFFILIATION
+            opens = scores[own, 0] > costs[own]
+            # Where lines are known, each line of names is weighed on its own.
+            last = next((at for at in range(end + 1, last) if opens[at] and draft.layout[places[own][at]]), last)
+            opens[start:last] = False
             opens[[edge for edge in (start, end, last) if edge < len(opens)]] = True
+            parts = np.full(len(opens), OTHER)
+            parts[start:end], parts[end:last] = TITLE, BYLINE
+            if last < len(opens):
+                parts[last:] = _lines_after(scores[own][last:], opens[last:])
             marks[:, places[own]] = parts, opens
     return marks
 

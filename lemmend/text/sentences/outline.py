@@ -6,6 +6,7 @@ import re
 
 import numpy as np
 
+from lemmend.text import tags
 from lemmend.text.arrays import Bools, Ints
 from lemmend.text.draft import Draft
 from lemmend.text.sentences.numerals import by_document
@@ -19,6 +20,7 @@ SECTION_WORDS = word_set(
 )
 ROMAN = word_set("i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx")
 FLOATS = word_set("figure fig table scheme chart plate listing")
+_SHOWS = word_set("shows presents lists gives summarizes summarises illustrates depicts displays reports provides")
 _FEWEST_LEADER_DOTS = 5
 _NUMBER = re.compile(r"[1-9]\d?(?:\.[1-9]\d?){0,3}")
 
@@ -73,7 +75,7 @@ def _find(draft: Draft) -> Ints:
     is_word = (words.trait("length").take(draft.token.take(title)) > 2) & ~draft.is_among(title, FUNCTION_WORDS)
     merits = 2 * after_stop + dotted + (dotted & nested) + 3 * named + is_word + nested - 2
     free = after_stop | draft.has(places - 1, ENDS_ALNUM) | draft.is_among(places - 1, ")]:")
-    free &= ~draft.is_among(places - 1, LABELS | FUNCTION_WORDS.keys()) | (named & dotted)
+    free = (free & ~draft.is_among(places - 1, LABELS | FUNCTION_WORDS.keys())) | (named & dotted)
     kept = free & (merits > 0 - dotted) & draft.has(title, HAS_LETTER) & ~looks_listed(draft, places)
     found: list[int] = []
     for _, (own, codes, own_merits) in by_document(
@@ -95,13 +97,25 @@ def is_counter(words: Words) -> Bools:
     return counters
 
 
-def outline_numbers(draft: Draft) -> tuple[Ints, Ints]:
-    """The section numbers that are more than a numbered list's, and the places of their headings' first words."""
+def outline_numbers(draft: Draft) -> Ints:
+    """The section numbers that are more than a numbered list's: some are nested, or head a usual section."""
     numbers = section_numbers(draft)
     titles = numbers + 1 + draft.is_among(numbers + 1, ".")
     telling = numbers[draft.is_among(titles, SECTION_WORDS) | draft.has(numbers, HAS_STOP)]
-    kept = draft.in_documents(numbers, draft.per_document(telling) > 0)
-    return numbers[kept], titles[kept]
+    return numbers[draft.in_documents(numbers, draft.per_document(telling) > 0)]
+
+
+def caption_labels(draft: Draft) -> Ints:
+    """The places of `Table 2` and `Fig. 3`, unless a sentence plainly holds them: `(see Table 2)`, `Table 2 lists`."""
+
+    def find() -> Ints:
+        labels = draft.where(draft.words.among(FLOATS))
+        numbers = labels + 1 + draft.is_among(labels + 1, ".")
+        held = draft.is_among(labels - 1, ["(", "in", "and", "see"]) | draft.is_among(numbers + 1, [*"),;", "and"])
+        held |= draft.is_among(numbers + 1, _SHOWS) | (draft.tag.take(numbers + 1) == tags.AUX)
+        return labels[draft.has(numbers, NUMERIC) & ~held]
+
+    return draft.derived("caption labels", find)
 
 
 def _is_dots(word: str) -> bool:

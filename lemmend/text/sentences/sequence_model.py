@@ -26,16 +26,28 @@ _ROWS = 64
 _BLOCK = 2048
 
 
-def neighbours(owners: Ints, step: int) -> Ints:
-    """For each item, the item `step` further on in its own sequence, or -1."""
-    found, early = np.full(len(owners), -1), np.flatnonzero(owners[: -abs(step)] == owners[abs(step) :])
-    found[early - min(step, 0)] = early + max(step, 0)
+def neighbourhoods(owners: Ints, step: int, rows: int) -> Ints:
+    """A row for each item: the item `step` before it in its own sequence, itself, and the one `step` after it.
+
+    -1 stands for an item that is not there, also in the rows after the last item's.
+    """
+    found, items = np.full((rows, 3), -1), np.arange(len(owners))
+    together = owners[:-step] == owners[step:]
+    found[: len(owners), 1] = items
+    found[step : len(owners), 0] = (items[:-step] + 1) * together - 1
+    found[: len(together), 2] = (items[step:] + 1) * together - 1
     return found
 
 
 def _product(values: Floats, weights: Floats) -> Floats:
     product: Floats = values.reshape(-1, _ROWS, len(weights)) @ weights
     return product.reshape(len(values), -1)
+
+
+def _limit(state: Floats) -> None:
+    """Clip from 0 to CEILING in place. The bits of floats order as the floats do here, and compare faster."""
+    bits = state.view(np.int32)
+    bits.clip(np.int32(0), np.float32(CEILING).view(np.int32), out=bits)
 
 
 class SequenceModel(Model):
@@ -62,14 +74,14 @@ class SequenceModel(Model):
 
     def read(self, context: Context, owners: Ints) -> Ints:
         """Each item's scores in UNITs. The items of one sequence have one owner, and the owners rise."""
-        total = np.zeros((len(owners), self.weights.shape[1]), np.int16)
-        for column in self.columns(context):
-            total += self.weights.take(column, axis=0)
-        scores = np.empty((len(owners), self.layers["output"].shape[1]), np.int32)
+        columns, scores = self.columns(context), np.empty((len(owners), self.layers["output"].shape[1]), np.int32)
         # A block holds whole sequences.
         edges = np.unique(np.searchsorted(owners, owners[::_BLOCK]))
         for start, end in itertools.pairwise([*edges.tolist(), len(owners)]):
-            scores[start:end] = self._mixed(total[start:end], owners[start:end])
+            total = np.zeros((end - start, self.weights.shape[1]), np.int16)
+            for column in columns:
+                total += self.weights.take(column[start:end], axis=0)
+            scores[start:end] = self._mixed(total, owners[start:end])
         return scores // (ONE * ONE // UNIT)
 
     def _mixed(self, total: Ints, owners: Ints) -> Floats:
@@ -77,12 +89,12 @@ class SequenceModel(Model):
         mixings, biases, output = (self.layers[name].astype(np.float32) for name in ("mixing", "biases", "output"))
         # The last row stays empty, and stands for the neighbour that is not there.
         state = np.zeros(((count // _ROWS + 1) * _ROWS, width), np.float32)
-        own, seen = state[:count], np.full((len(state), 3), -1)
-        own[:], seen[:count, 1] = total, np.arange(count)
-        own.clip(0, CEILING, out=own)
-        for step, mixing, bias in zip(self.steps, mixings / ONE, biases, strict=True):
-            seen[:count, 0], seen[:count, 2] = neighbours(owners, -step), neighbours(owners, step)
-            own += np.rint(_product(state.take(seen, axis=0), mixing)[:count])
-            own += bias
-            own.clip(0, CEILING, out=own)
+        seen = {step: neighbourhoods(owners, step, len(state)) for step in set(self.steps)}
+        state[:count] = total
+        _limit(state)
+        for step, mixing, bias in zip(self.steps, mixings / ONE, np.tile(biases, _ROWS), strict=True):
+            change = _product(state.take(seen[step], axis=0, mode="wrap"), mixing)
+            change.reshape(-1, len(bias))[:] += bias
+            state[:count] += np.rint(change, out=change)[:count]
+            _limit(state)
         return _product(state, output)[:count]
