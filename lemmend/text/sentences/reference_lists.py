@@ -15,7 +15,7 @@ from lemmend.text.words import EDGE
 
 _HEADING, _BACK, _REFERENCES = map(ZONES.index, ("heading", "back", "references"))
 # In tokens. A list goes on over a short gap, and one that is shorter than the shortest needs a heading.
-_SHORT_GAP, _SHORTEST_LIST, _LONG_SENTENCE, _PAGE = 60, 120, 16, 1000
+_SHORT_GAP, _SHORTEST_LIST, _LONG_SENTENCE, _FIRST_ENTRIES, _PAGE = 60, 120, 16, 333, 1000
 # What `listing` gives a sentence that has nothing of a reference about it.
 _PLAIN_PROSE = -UNIT // 2
 # Breaks are not final yet, and one too many does no harm here.
@@ -59,7 +59,9 @@ def _find_lists(draft: Draft) -> Bools:
     # A list starts after the word `References`, wherever near its start that is.
     latest = np.searchsorted(headings, np.minimum(starts + _SHORT_GAP, ends - 1))
     heading = np.append(-len(draft), headings).take(latest)
-    headed = (starts - heading <= _SHORT_GAP) & (heading >= draft.extents[draft.doc(starts), 0])
+    # The network may take the first entries for back matter, if their titles are long.
+    reach = np.where(listing(draft, heading.clip(0, starts), starts) > _PLAIN_PROSE, _FIRST_ENTRIES, _SHORT_GAP)
+    headed = (starts - heading <= reach) & (heading >= draft.extents[draft.doc(starts), 0])
     starts[headed] = heading[headed] + 1 + draft.is_among(heading[headed] + 1, ":")
     # Pages before a document's own reference list, a run of names and dates is something else, such as specimens.
     first_headed = np.full(draft.document_count, len(draft))
