@@ -46,7 +46,7 @@ class PrivateServer:
             "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "1",
         }
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", f"{_START}({port}, {full})"],
+            [sys.executable, "-P", "-c", f"{_START}({port:d}, {full})"],
             env=env,
             cwd=home,  # No profile, .env or prefect.toml of the user's reaches it there.
             stdin=subprocess.PIPE,
