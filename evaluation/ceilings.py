@@ -13,7 +13,8 @@ from lemmend.settings import Settings
 PATH = Path(__file__).with_name("ceilings.json")
 # Whether lemmend gets the source text.
 MODES = {"tables": False, "with source text": True}
-# Retraining moves an error or two, and the ceilings leave room for that; but not for a word that is newly spoilt.
+# Retraining moves an error or two, and the ceilings leave room for that; but not for a word that is newly spoilt, nor
+# where a document had no error.
 SLACK, SHARE_OF_SLACK, STRICT = 1, 0.1, ("word", "lost", "title")
 
 Counts = dict[str, dict[str, int]]
@@ -38,7 +39,7 @@ def excesses(counts: Counts, mode: str) -> list[str]:
 
 
 def ceiling(measure: str, count: int) -> int:
-    return count if measure in STRICT else count + max(SLACK, int(SHARE_OF_SLACK * count))
+    return count if measure in STRICT or not count else count + max(SLACK, int(SHARE_OF_SLACK * count))
 
 
 def main() -> None:
