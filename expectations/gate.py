@@ -133,11 +133,12 @@ def _validate(suite: Suite, frame: pd.DataFrame) -> dict[str, Any]:
         context = gx.get_context(project_config=config, mode="ephemeral")
         asset = context.data_sources.add_pandas("lemmend").add_dataframe_asset("metrics")
         batch = asset.add_batch_definition_whole_dataframe(suite["name"]).get_batch({"dataframe": frame})
+        expectations = compile_suite(suite)
         # Listing the failing rows doubles a check's cost, so a check on rows is first asked only whether it passes.
-        on_rows = [one for one in compile_suite(suite) if isinstance(one, ColumnMapExpectation)]
+        on_rows = [one for one in expectations if isinstance(one, ColumnMapExpectation)]
         results = _results(batch, on_rows, "BOOLEAN_ONLY")
         passed = {name for name, result in results.items() if result.success}
-        rest = [one for one in compile_suite(suite) if one.meta["name"] not in passed]
+        rest = [one for one in expectations if one.meta["name"] not in passed]
         return results | _results(batch, rest, RESULT_FORMAT)
 
 
